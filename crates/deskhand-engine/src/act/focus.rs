@@ -1,0 +1,85 @@
+//! Gives an element the focus within its window, so that keys reach it and no other.
+
+use super::Act;
+use crate::tree::view::View;
+use deskhand_model::{Action, Button, Code, Element, Gesture, Point, Result, Role, States, Stroke};
+use std::time::Duration;
+
+const FOCUSING: Duration = Duration::from_millis(700);
+
+impl Act<'_, '_> {
+    /// Takes a hand for keys. Toolkits show their focus only while they believe that their window has the keyboard.
+    pub fn attend(&mut self, gesture: Gesture) -> Result<()> {
+        /// Some windows have nothing focused, and this is how long it takes to be sure.
+        const SHOWING_FOCUS: Duration = Duration::from_millis(120);
+        if self.take_hand(gesture)? && self.view.len() > 1 {
+            self.await_view(SHOWING_FOCUS, |act| {
+                act.view.focused().is_some_and(|index| act.view[index].role != Role::Document)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Tells whether the focus had to move, which leaves the caret anywhere.
+    pub fn focus(&mut self, element: &Element, gesture: Gesture) -> Result<bool> {
+        self.attend(gesture)?;
+        let focused = |act: &Self| has_focus(&act.view, element);
+        if focused(self) {
+            return Ok(false);
+        }
+        if !(self.perform(element, Action::Focus)? && self.await_view(FOCUSING, focused)?) {
+            self.focus_by_hand(element)?;
+            if !self.await_view(FOCUSING, focused)? {
+                let hint = "Click it or reach it with Tab, then send the keys without --on.";
+                return Err(Code::NotActionable
+                    .error("The element does not take the focus, so no key was sent.", hint)
+                    .kind("not_focusable"));
+            }
+        }
+        self.attend(gesture).map(|()| true)
+    }
+
+    fn focus_by_hand(&mut self, element: &Element) -> Result<()> {
+        let node = self.node(element)?.clone();
+        // A press on these already does something: it moves a slider, or opens a list.
+        if node.role == Role::Slider || (node.is(States::POPUP) && node.role != Role::TextField) {
+            return self.tab_to(element);
+        }
+        if !node.role.is_control() || node.role.holds_text() || node.role == Role::Tab {
+            return self.click_by_hand(element, Gesture::Click);
+        }
+        // A button takes the focus at the press, and acts only if the release is on it too.
+        let point = self.point_at(element, Gesture::Click)?;
+        self.stroke(Stroke::Press(Button::Left))?;
+        self.stroke(Stroke::Move(Point::new(point.x, node.bounds.map_or(point.y, |bounds| bounds.y) - 24)))?;
+        self.stroke(Stroke::Release(Button::Left))
+    }
+
+    fn tab_to(&mut self, element: &Element) -> Result<()> {
+        use deskhand_model::Key;
+        const MOST_STOPS: usize = 60;
+        for _ in 0..MOST_STOPS {
+            let from = self.view.focused().map(|index| self.view[index].clone());
+            // A text area would take a plain Tab as text.
+            let keeps_tab = from.as_ref().is_some_and(|node| node.is(States::MULTILINE));
+            self.keys(if keeps_tab { &[Key::Ctrl, Key::Tab] } else { &[Key::Tab] })?;
+            let now = |act: &Self| act.view.focused().map(|index| act.view[index].element.clone());
+            self.await_view(FOCUSING / 4, |act| now(act) != from.as_ref().map(|node| node.element.clone()))?;
+            if has_focus(&self.view, element) {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn has_focus(view: &View, element: &Element) -> bool {
+    let Some(index) = view.find(element) else { return false };
+    let focused = |index: usize| view[index].is(States::FOCUSED);
+    let parent = view.parent(index);
+    // A combobox shares the focus with its field, and a table with its selected row.
+    view.subtree(index).any(focused)
+        || (focused(parent) && matches!(view[parent].role, Role::Combobox | Role::SpinButton))
+        || (view[index].is(States::SELECTED)
+            && view.ancestors(index).any(|outer| focused(outer) && view[outer].role.is_collection()))
+}

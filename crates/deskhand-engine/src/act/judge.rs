@@ -1,0 +1,227 @@
+//! Decides an action's effect from what was seen, and reports it with what changed.
+
+use super::settle::{Scene, Settled};
+use super::{Act, POLL};
+use crate::cx::Cx;
+use crate::reply::{Effect, Outcome};
+use crate::target;
+use crate::tree::budget::Choice;
+use crate::tree::diff::{Report, diff};
+use crate::tree::view::View;
+use deskhand_model::{Code, Delivery, Disturbance, Element, Read, Result, States, Window};
+use serde_json::{Value, json};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The rows of an action's diff.
+const MOST_CHANGES: usize = 32;
+
+/// Reads back the state that an action must lead to.
+pub type Check<'a> = Box<dyn FnMut(&Cx, &View) -> Result<Verdict> + 'a>;
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Met,
+    /// `Partial` or `SuspectedNoop`, with what was found instead.
+    Unmet(Effect, String),
+    /// It cannot be read, so other evidence decides.
+    Unknown,
+}
+
+/// That an element has, or has lost, a state. Unless `must`, an app may answer in some other way instead.
+pub fn state_check<'a>(element: Element, state: States, wanted: bool, must: bool) -> Check<'a> {
+    Box::new(move |_, view| {
+        Ok(match view.node(&element) {
+            Some(node) if node.is(state) == wanted && !(state == States::CHECKED && node.is(States::MIXED)) => {
+                Verdict::Met
+            }
+            Some(_) if must => Verdict::Unmet(
+                Effect::SuspectedNoop,
+                format!("It is {} {}.", if wanted { "not" } else { "still" }, state.names().concat()),
+            ),
+            _ => Verdict::Unknown,
+        })
+    })
+}
+
+impl Act<'_, '_> {
+    /// The wanted state holds already, so nothing is sent.
+    pub fn unchanged(mut self, verb: &str) -> Result<Outcome> {
+        self.await_untils()?;
+        let (text, data) = (
+            self.headline(Effect::Confirmed, verb, "already so"),
+            json!({"changed": false, "evidence": ["readback"], "changes": []}),
+        );
+        Ok(Outcome::new(data, text).with_effect(Effect::Confirmed, None))
+    }
+
+    pub fn conclude(mut self, verb: &str, mut check: Option<Check>) -> Result<Outcome> {
+        let (mut watch, delivery) = (self.watch(), self.delivery());
+        let untils = match self.await_untils() {
+            Err(error) if !error.is_kind("until") => return Err(error),
+            untils => untils,
+        };
+        let proven = matches!(untils, Ok(true));
+        let mut settled = self.settle(&mut watch, check.as_mut(), untils.is_ok() && !proven)?;
+        let focused = settled.scene.view(self.window().id).cloned();
+        // Letting go takes the focus away, and a field may reject its value only then.
+        if self.let_go(&settled.scene) && matches!(settled.verdict, Verdict::Met) {
+            settled = self.settle(&mut watch, check.as_mut(), false)?;
+        }
+        let Settled { scene, verdict, mut evidence } = settled;
+        let look = "Run `deskhand see` to learn what the app did.";
+        let failed = |kind, message| Some(Code::ActionFailed.error(message, look).kind(kind));
+        let (effect, error) = match verdict {
+            Verdict::Met => {
+                evidence = vec!["readback"];
+                (Effect::Confirmed, None)
+            }
+            Verdict::Unmet(effect, found) if !proven => {
+                evidence.clear();
+                (effect, failed(if effect == Effect::Partial { "partial" } else { "no_effect" }, found))
+            }
+            _ if proven || !evidence.is_empty() => (Effect::Confirmed, None),
+            _ if self.unanswered => (
+                Effect::Unverifiable,
+                failed("unanswered", "The app did not answer, so the input may not have arrived.".into()),
+            ),
+            _ if self.flags.strict => {
+                (Effect::Unverifiable, failed("unverifiable", "Nothing shows that the input had an effect.".into()))
+            }
+            _ => (Effect::Unverifiable, None),
+        };
+        evidence.extend(proven.then_some("until"));
+
+        let route = json!(self.route);
+        let way = format!(
+            "{}{}",
+            route.as_str().unwrap_or_default(),
+            if delivery == Delivery::Foreground { ", foreground" } else { "" }
+        );
+        let mut text = self.headline(effect, verb, &way);
+        let mut data = json!({"route": route, "delivery": delivery, "evidence": evidence});
+        if effect == Effect::Confirmed {
+            data["changed"] = true.into();
+        }
+        self.report(&scene, focused, &mut data, &mut text)?;
+        disturbed(self.guard.as_ref().map(|guard| guard.disturbances()).unwrap_or_default(), &mut data, &mut text);
+        if let Some(held) = self.held.take() {
+            self.cx.engine.parking.park(held, self.guard.take(), self.window().id, &self.cx.request.session);
+        }
+        Ok(Outcome::new(data, text).with_effect(effect, error.or(untils.err())))
+    }
+
+    fn headline(&self, effect: Effect, verb: &str, way: &str) -> String {
+        let subject = if self.label.is_empty() { String::new() } else { format!(" {}", self.label) };
+        format!("{effect}: {verb}{subject} in {} ({way})", target::describe(self.window()))
+    }
+
+    /// Drops the hand, unless that would undo the action. Tells whether it did.
+    fn let_go(&mut self, scene: &Scene) -> bool {
+        let window = scene.windows.iter().find(|window| window.id == self.view.window.id);
+        self.held.take_if(|held| !window.is_some_and(|window| held.is_needed(window))).is_some()
+    }
+
+    /// Tells whether they came to hold because of the action.
+    fn await_untils(&mut self) -> Result<bool> {
+        /// Left for the last look, which shows what happened instead.
+        const RESERVE: Duration = Duration::from_millis(300);
+        if self.untils.is_empty() {
+            return Ok(false);
+        }
+        let left = self.cx.deadline.left();
+        let all_hold = || {
+            let windows = self.related_windows()?;
+            self.untils.iter().try_fold(true, |all, until| Ok(all && self.holds(until, &windows)?))
+        };
+        if self.cx.deadline.at_most(left - RESERVE.min(left / 3)).until(POLL, all_hold)? {
+            return Ok(self.untils.iter().any(|until| !until.held_before));
+        }
+        Err(Code::Timeout
+            .error(
+                "What --until or --until-gone asked for did not come about.",
+                "Run `deskhand see`, or wait on with `deskhand verify`.",
+            )
+            .kind("until"))
+    }
+
+    fn report(&mut self, scene: &Scene, focused: Option<Arc<View>>, data: &mut Value, text: &mut String) -> Result<()> {
+        let mut report = Report::default();
+        let missing = |window: &Window, from: &[Window]| from.iter().all(|other| other.id != window.id);
+        for closed in self.windows.iter().filter(|window| missing(window, &scene.windows)) {
+            report.window(closed, false);
+        }
+        for opened in scene.windows.iter().filter(|window| missing(window, &self.windows)) {
+            report.window(opened, true);
+            introduce(self.cx, opened, &mut report)?;
+        }
+        let mut unknown = !missing(self.window(), &scene.windows) && scene.view(self.window().id).is_none();
+        for (before, after) in std::iter::once(&self.first)
+            .chain(&self.others)
+            .filter_map(|before| Some((before, scene.view(before.window.id)?)))
+        {
+            // The focus comes and goes with our hand, so it is told apart.
+            let mut changes = diff(before, after, true);
+            changes.retain(|change| !change.is_only(States::FOCUSED, before, after));
+            let omitted = report.omitted;
+            report.add(self.cx, before, after, &changes, MOST_CHANGES)?;
+            unknown |= !(before.is_complete() && after.is_complete());
+            // The session has now seen the window as it is, if it had seen it as it was.
+            let mut session = self.cx.session();
+            let up_to_date = |seen: &&mut Arc<View>| {
+                omitted == report.omitted
+                    && diff(seen, before, false).iter().all(|change| change.is_only(States::FOCUSED, seen, before))
+            };
+            if let Some(seen) = session.seen.get_mut(&after.window.id).filter(up_to_date) {
+                *seen = after.clone();
+            }
+        }
+        report.write(data, text);
+        if let Some(view) = focused
+            && let Some(index) = view
+                .focused()
+                .filter(|index| Some(&view[*index].element) != self.subject.as_ref() && view[*index].is_interactive())
+            && self.view.focused().is_some_and(|old| self.view[old].element != view[index].element)
+        {
+            let row = self.cx.row(&view, index)?;
+            text.push_str(&format!("\nfocus is on {}", row.label()));
+            data["focused"] = json!(row);
+        }
+        if unknown {
+            text.push_str("\n(the window could not be read whole, so more may have changed)");
+            data["complete"] = false.into();
+        }
+        Ok(())
+    }
+}
+
+/// Adds the rows of a window that has just opened, so that the caller can answer it without another look.
+pub fn introduce(cx: &mut Cx, window: &Window, report: &mut Report) -> Result<()> {
+    const PATIENCE: Duration = Duration::from_millis(1500);
+    let whole_time = cx.deadline.clone();
+    cx.deadline = whole_time.at_most(PATIENCE);
+    let view = cx.read(window, &Read::default(), true);
+    cx.deadline = whole_time;
+    let Ok(view) = view else { return Ok(()) };
+    let mut choice = Choice::new(&view, 0, false);
+    choice.limit_rows(MOST_CHANGES.saturating_sub(report.changes.len()).max(1));
+    for line in choice.lines() {
+        report.omitted += line.cut;
+        if line.index != 0 {
+            report.row('+', "added", cx.row(&view, line.index)?, None);
+        }
+    }
+    Ok(())
+}
+
+pub fn disturbed(disturbances: Vec<Disturbance>, data: &mut Value, text: &mut String) {
+    for disturbance in &disturbances {
+        text.push_str(match disturbance {
+            Disturbance::Focus => "\ndisturbed: the app took the keyboard, which was given back",
+            Disturbance::Stacking => "\ndisturbed: a window rose over the person's, and was put back",
+        });
+    }
+    if !disturbances.is_empty() {
+        data["disturbed"] = json!(disturbances);
+    }
+}

@@ -1,0 +1,58 @@
+//! One call's way to the backend and to its session.
+
+use crate::act::pulse::Pulse;
+use crate::memory::{Memory, Session};
+use crate::tree::view::View;
+use crate::{Engine, Request};
+use deskhand_model::{Backend, Deadline, Read, Result, Window};
+use parking_lot::{MappedMutexGuard, MutexGuard};
+use std::sync::Arc;
+
+pub struct Cx<'a> {
+    pub engine: &'a Engine,
+    pub backend: &'a dyn Backend,
+    pub request: &'a Request,
+    pub deadline: Deadline,
+    /// Whether any input may have left. Until it has, a failure is a refusal and safe to retry.
+    pub sent: bool,
+    /// The window that the call turned out to be about.
+    pub named: Option<Window>,
+}
+
+impl<'a> Cx<'a> {
+    pub fn new(engine: &'a Engine, request: &'a Request, deadline: Deadline) -> Self {
+        Self { engine, backend: &*engine.backend, request, deadline, sent: false, named: None }
+    }
+
+    /// Never held across a call to the backend.
+    pub fn memory(&self) -> MutexGuard<'a, Memory> {
+        self.engine.memory.lock()
+    }
+
+    pub fn session(&self) -> MappedMutexGuard<'a, Session> {
+        MutexGuard::map(self.memory(), |memory| memory.session(&self.request.session))
+    }
+
+    pub fn windows(&self) -> Result<Vec<Window>> {
+        let windows = self.backend.windows(&self.deadline)?;
+        self.memory().retain(&windows);
+        Ok(windows)
+    }
+
+    /// Reads a window that we have not just acted on, so whatever has changed in it changed by itself.
+    pub fn look(&self, window: &Window, request: &Read) -> Result<Arc<View>> {
+        self.read(window, request, false)
+    }
+
+    pub fn read(&self, window: &Window, request: &Read, prompted: bool) -> Result<Arc<View>> {
+        let view = Arc::new(View::new(window.clone(), self.backend.read(window, request, &self.deadline)?));
+        if request.root.is_none() && view.is_complete() {
+            self.memory()
+                .pulses
+                .entry(window.id)
+                .or_insert_with(|| Pulse::new(view.clone()))
+                .observe(view.clone(), prompted);
+        }
+        Ok(view)
+    }
+}

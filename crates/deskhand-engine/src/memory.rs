@@ -1,0 +1,50 @@
+//! What the engine remembers between calls. No tree is ever served from here: every read is fresh.
+
+use crate::act::pulse::Pulse;
+use crate::picture::Framing;
+use crate::tree::refs::{Numbers, Ref, Refs};
+use crate::tree::view::View;
+use deskhand_model::{Window, WindowId};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub struct Memory {
+    pub refs: Refs,
+    pub sessions: HashMap<String, Session>,
+    pub pulses: HashMap<WindowId, Pulse>,
+}
+
+#[derive(Default)]
+pub struct Session {
+    /// The window that it last named or launched.
+    pub target: Option<Window>,
+    /// The name that it was last shown for each ref.
+    pub names: HashMap<Ref, String>,
+    /// What it last saw of each window.
+    pub seen: HashMap<WindowId, Arc<View>>,
+    pub latest_snapshot: Option<String>,
+    pub last_image: Option<Framing>,
+}
+
+impl Memory {
+    pub fn new(numbers: Option<Numbers>) -> Self {
+        Self { refs: Refs::new(numbers), sessions: HashMap::new(), pulses: HashMap::new() }
+    }
+
+    pub fn session(&mut self, name: &str) -> &mut Session {
+        self.sessions.entry(name.into()).or_default()
+    }
+
+    /// Forgets the windows that have closed. The server may give a window's number to another process's window.
+    pub fn retain(&mut self, windows: &[Window]) {
+        let is_open = |id: WindowId, pid: u32| windows.iter().any(|window| (window.id, window.app.pid) == (id, pid));
+        self.pulses.retain(|id, pulse| is_open(*id, pulse.pid()));
+        let dropped = self.refs.retain(is_open);
+        for session in self.sessions.values_mut() {
+            session.seen.retain(|id, view| is_open(*id, view.window.app.pid));
+            if dropped {
+                session.names.retain(|number, _| self.refs.contains(*number));
+            }
+        }
+    }
+}

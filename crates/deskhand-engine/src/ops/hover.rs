@@ -1,0 +1,46 @@
+use super::prelude::*;
+
+/// Hover over an element or a point, until the next pointer action
+#[derive(Args)]
+pub struct Move {
+    /// How long the way there takes
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    duration: Option<Duration>,
+    #[command(flatten)]
+    subject: Subject,
+    #[command(flatten)]
+    at: At,
+    #[command(flatten)]
+    acting: Acting,
+    #[command(flatten)]
+    target: Target,
+}
+
+impl Op for Move {
+    const SPEC: Spec = Spec {
+        command: "move",
+        touches: Touches::App,
+        timeout: ACTION_TIME,
+        examples: &["move button:Save", "move --at 120,80"],
+    };
+
+    fn check(&self) -> Result<Duration> {
+        require_place(&self.subject.aim(), &self.at).map(|()| self.acting.time() + self.duration.unwrap_or_default())
+    }
+
+    fn run(self, cx: &mut Cx) -> Result<Outcome> {
+        let mut act = Act::begin(cx, &self.target, &self.acting, &self.subject.aim(), Need::Present)?;
+        let dragging = act.pointer().1.is_some();
+        let point = act.place(&self.at, !dragging)?;
+        act.attend(Gesture::Hover)?;
+        if act.pointer().0.is_none() {
+            // Toolkits start a tooltip's timer on a motion inside the element, not on entering it.
+            let beside = deskhand_model::Point::new(point.x + if point.x > 0 { -1 } else { 1 }, point.y);
+            act.stroke(Stroke::Move(beside))?;
+            act.flush()?;
+        }
+        act.glide(point, self.duration.unwrap_or(if dragging { super::drag::GLIDE } else { Duration::ZERO }))?;
+        act.keep_hovering();
+        act.conclude(&if self.at.at.is_some() { format!("move to {point}") } else { "move to".into() }, None)
+    }
+}

@@ -1,0 +1,380 @@
+use super::prelude::*;
+use crate::picture::{self, Format, Framing, Image};
+use crate::text::contains_ignoring_case;
+use crate::tree::budget::{Choice, Line};
+use crate::tree::diff::{Report, diff};
+use crate::tree::locate::{index_of, unproven};
+use crate::tree::row::{Row, earns_ref};
+use deskhand_model::{OnScreen, Rect};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+const MOST_ROWS: usize = 150;
+const SKELETON_DEPTH: usize = 3;
+const INLINE_SIDE: u32 = 1280;
+const MOST_INLINE_SIDE: u32 = 2000;
+
+/// Read a window: one row per element, with a ref (e12) on each that can be acted on
+#[derive(Args)]
+pub struct See {
+    /// Only elements that can be acted on
+    #[arg(short, long)]
+    interactive: bool,
+    /// Only the top three levels, with counts to drill into
+    #[arg(long, conflicts_with = "max_depth")]
+    skeleton: bool,
+    /// Only what is inside this ref
+    #[arg(long, value_name = "REF", value_parser = Address::only_ref)]
+    root: Option<Address>,
+    /// Only elements with this text, uncut and with their rows; searches off screen too
+    #[arg(long, value_name = "TEXT")]
+    query: Option<String>,
+    /// Levels to show
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_depth: Option<u32>,
+    /// Rows to show [default: 150]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_elements: Option<u32>,
+    /// Also what is scrolled out of view
+    #[arg(long)]
+    offscreen: bool,
+    /// Add each element's x,y,width,height
+    #[arg(long)]
+    include_bounds: bool,
+    /// In JSON, a nested tree instead of a flat list
+    #[arg(long)]
+    tree: bool,
+    /// Only what changed since this session last saw the window
+    #[arg(long, conflicts_with_all = ["root", "query", "offscreen", "skeleton", "max_depth", "tree", "no_elements"])]
+    diff: bool,
+    #[command(flatten)]
+    picture: Picturing,
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Picture")]
+struct Picturing {
+    /// Save a picture of the window, even if it is covered
+    #[arg(long, value_name = "PATH")]
+    screenshot: Option<PathBuf>,
+    /// Return the picture inline (base64 in JSON)
+    #[arg(long)]
+    image: bool,
+    /// Draw the refs on the picture
+    #[arg(long, conflicts_with_all = ["no_elements", "screen"])]
+    annotate: bool,
+    /// Only the picture
+    #[arg(long)]
+    no_elements: bool,
+    /// A picture of this screen, from 0, instead of a window
+    #[arg(long, value_name = "N", conflicts_with_all = ["app", "pid", "window_id", "window_title", "window_index", "root", "query", "diff"])]
+    screen: Option<u32>,
+    /// Zoom: only this part, at full resolution
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
+    region: Option<Numbers<4>>,
+    /// What --region is in: window (default), screen, or image (pixels of the last picture)
+    #[arg(long, requires = "region", hide_possible_values = true)]
+    coords: Option<Coords>,
+    /// Longest side in pixels [default: 1280 inline, full size in a file]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(16..))]
+    max_image_dimension: Option<u32>,
+    /// Picture format [default: the file's extension, or png]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+/// Refs and where to draw them.
+type Marks = Vec<(String, Rect<OnScreen>)>;
+
+impl Op for See {
+    const SPEC: Spec = Spec {
+        command: "see",
+        touches: Touches::Nothing,
+        timeout: READ_TIME,
+        examples: &["see --app mousepad", "see --query Carol", "see --diff", "see --annotate --screenshot window.png"],
+    };
+
+    fn check(&self) -> Result<Duration> {
+        let Picturing { annotate, no_elements, screen, region, max_image_dimension, format, .. } = &self.picture;
+        if !self.picture.is_wanted()
+            && (*annotate
+                || *no_elements
+                || screen.is_some()
+                || region.is_some()
+                || max_image_dimension.is_some()
+                || format.is_some())
+        {
+            return Err(invalid(
+                "Those flags are about a picture, and none is asked for.",
+                "Add --screenshot PATH or --image.",
+            ));
+        }
+        if region.is_some_and(|Numbers([.., width, height])| width <= 0 || height <= 0) {
+            return Err(invalid("The region is empty.", "Give x,y,width,height."));
+        }
+        Ok(if self.picture.is_wanted() { READ_TIME } else { Duration::ZERO })
+    }
+
+    fn run(self, cx: &mut Cx) -> Result<Outcome> {
+        if let Some(screen) = self.picture.screen {
+            let mut outcome = Outcome::new(json!({"screen": screen}), format!("screen {screen}"));
+            return self.picture.take(cx, None, &[], &mut outcome).map(|()| outcome);
+        }
+        let root = self.root.as_ref().map(|root| cx.referent(root, None)).transpose()?.flatten();
+        let window = cx.window_of(&self.target, root.as_ref(), Purpose::Read)?;
+        let data = json!({"app": window.app.name, "pid": window.app.pid, "window": target::window_json(&window)});
+        let mut outcome = Outcome::new(data, format!("window {}", target::line(&window)));
+        let mut marks = Vec::new();
+        if !self.picture.no_elements {
+            let reach = if self.offscreen || self.query.is_some() { Reach::Everything } else { Reach::InView };
+            let request = Read {
+                root: root.as_ref().map(|(_, root)| root.element.clone()),
+                reach,
+                details: self.query.is_some(),
+                ..Read::default()
+            };
+            // The picture must have time left, however slow the tree is.
+            let whole_time = cx.deadline.clone();
+            cx.deadline =
+                if self.picture.is_wanted() { whole_time.at_most(whole_time.left() / 2) } else { whole_time.clone() };
+            let view = cx.look(&window, &request)?;
+            cx.deadline = whole_time;
+            match &view.thin {
+                Some(gap) if gap.code == Code::DesktopUnavailable && !self.picture.is_wanted() => {
+                    return Err(gap.clone());
+                }
+                _ if root.is_some() && !view.is_complete() => return Err(unproven(&view)),
+                _ => {}
+            }
+            let root = root.map_or(Ok(0), |(number, root)| index_of(&view, number, &root))?;
+            marks = self.show(cx, &view, root, &mut outcome)?;
+        }
+        if self.picture.is_wanted() {
+            self.picture.take(cx, Some(&window), &marks, &mut outcome)?;
+        }
+        Ok(outcome)
+    }
+}
+
+impl See {
+    fn show(&self, cx: &Cx, view: &Arc<View>, root: usize, outcome: &mut Outcome) -> Result<Marks> {
+        let whole_window = root == 0 && self.query.is_none() && view.thin.is_none();
+        let seen = whole_window.then(|| cx.session().seen.insert(view.window.id, view.clone())).flatten();
+        let (choice, matches) = self.choose(view, root);
+        let lines = choice.lines();
+        let complete = view.is_complete() && !(view.has_sheet() && (self.offscreen || self.query.is_some()));
+        let mut notes = Vec::new();
+        let shown = match seen.filter(|_| self.diff) {
+            Some(seen) => {
+                self.show_changes(cx, &seen, view, outcome)?;
+                outcome.data["complete"] = (complete && seen.is_complete()).into();
+                None
+            }
+            None => {
+                notes.extend(
+                    self.diff.then(|| "This session had not seen the window, so here is all of it.".to_owned()),
+                );
+                let rows = self.rows(cx, view, &lines[1..], &matches)?;
+                outcome.data["complete"] = (complete && !choice.is_cut()).into();
+                Some(self.show_rows(cx, rows, outcome))
+            }
+        };
+        if outcome.data["complete"] == false {
+            outcome.data["truncated"] = true.into();
+            outcome.data["nodes_observed"] = (view.len() - 1).into();
+        }
+        if shown.is_some() && lines[0].cut > 0 {
+            notes.push(format!("{} cut; raise --max-elements, or use --query.", plural(lines[0].cut, "more row")));
+        }
+        match &view.thin {
+            Some(thin) => {
+                notes.push(format!("{} {}", thin.message, thin.hint));
+                outcome.data["thin"] =
+                    json!({"reason": thin.message, "hint": thin.hint, "kind": thin.details.get("kind")});
+            }
+            None if !view.is_complete() => {
+                notes.push("The window was not read to the end; use --root on a part, or raise --timeout.".into())
+            }
+            None if !complete => {
+                notes.push("Only the cells in view of a sheet are read; use `get --range` for the rest.".into())
+            }
+            None if shown == Some(0) && self.query.is_some() => notes.push("Nothing has that text.".into()),
+            None if shown == Some(0) => {
+                notes.push("The app describes nothing in this window; look with --screenshot.".into())
+            }
+            None => {}
+        }
+        outcome.text.extend(notes.iter().map(|note| format!("\nnote: {note}")));
+        if !notes.is_empty() {
+            outcome.data["notes"] = notes.into();
+        }
+        if self.picture.annotate { marks(cx, view, &lines[1..]) } else { Ok(Vec::new()) }
+    }
+
+    /// The rows to show, and those of them that match the query.
+    fn choose<'a>(&self, view: &'a View, root: usize) -> (Choice<'a>, Vec<usize>) {
+        let mut choice = Choice::new(view, root, self.interactive);
+        if let Some(depth) = self.max_depth.map(|depth| depth as usize).or(self.skeleton.then_some(SKELETON_DEPTH)) {
+            choice.limit_depth(depth + usize::from(root != 0));
+        }
+        let most = self.max_elements.map(|most| most as usize);
+        let mut matches = Vec::new();
+        if let Some(query) = self.query.as_deref().map(str::to_lowercase) {
+            most.inspect(|most| choice.limit_rows(*most));
+            let says = |node: &Node| {
+                [&node.name, &node.identifier]
+                    .into_iter()
+                    .chain(&node.value)
+                    .any(|text| contains_ignoring_case(text, &query))
+            };
+            matches = view
+                .subtree(root)
+                .filter(|index| {
+                    (choice.is_kept(*index)
+                        || (self.interactive && most.is_none() && *index != 0 && view.is_shown(*index)))
+                        && says(&view[*index])
+                })
+                .collect();
+            choice.focus_on(&matches);
+        }
+        choice.limit_rows(most.unwrap_or(MOST_ROWS));
+        (choice, matches)
+    }
+
+    fn rows(&self, cx: &Cx, view: &View, lines: &[Line], matches: &[usize]) -> Result<Vec<Row>> {
+        let row = |line: &Line| {
+            let node = &view[line.index];
+            let truncated = line.cut > 0 || line.unread;
+            let mut row = cx.row_with(
+                view,
+                line.index,
+                earns_ref(node) || truncated,
+                matches.binary_search(&line.index).is_ok(),
+            )?;
+            (row.depth, row.children_count, row.subtree_truncated, row.off_screen) =
+                (line.depth, line.cut, truncated, line.off_screen);
+            row.bounds = node.bounds.filter(|_| self.include_bounds);
+            Ok(row)
+        };
+        lines.iter().map(row).collect()
+    }
+
+    /// Gives how many there are.
+    fn show_rows(&self, cx: &Cx, mut rows: Vec<Row>, Outcome { data, text, .. }: &mut Outcome) -> usize {
+        let count = rows.len();
+        if let Some(snapshot) = cx.snapshot(&mut rows) {
+            text.push_str(&format!(" snapshot={snapshot}"));
+            data["snapshot_id"] = snapshot.into();
+        }
+        text.push_str(&format!(" elements={count}"));
+        text.extend(rows.iter().map(|row| format!("\n{}{row}", "  ".repeat(row.depth))));
+        data["ref_count"] = rows.iter().filter(|row| row.id.is_some()).count().into();
+        match self.tree {
+            true => {
+                data["tree"] = json!({"role": Role::Window, "name": data["window"]["title"], "children": nested(rows)})
+            }
+            false => data["ui_elements"] = json!(rows),
+        }
+        count
+    }
+
+    fn show_changes(&self, cx: &Cx, seen: &View, view: &View, Outcome { data, text, .. }: &mut Outcome) -> Result<()> {
+        let mut changes = diff(seen, view, false);
+        changes.retain(|change| !self.interactive || earns_ref(change.node(seen, view)));
+        let mut report = Report::default();
+        report.add(cx, seen, view, &changes, self.max_elements.map_or(MOST_ROWS, |most| most as usize))?;
+        text.push_str(&format!(" changes={}", changes.len()));
+        report.write(data, text);
+        Ok(())
+    }
+}
+
+fn nested(rows: Vec<Row>) -> Vec<Row> {
+    // Going backwards, the deeper rows on top of the stack are the children of the next one.
+    let mut stack: Vec<Row> = Vec::new();
+    for mut row in rows.into_iter().rev() {
+        while let Some(child) = stack.pop_if(|child| child.depth > row.depth) {
+            row.children.push(child);
+        }
+        stack.push(row);
+    }
+    stack.reverse();
+    stack
+}
+
+fn marks(cx: &Cx, view: &View, lines: &[Line]) -> Result<Marks> {
+    let mut marks = Vec::new();
+    for line in lines {
+        let id = cx.row(view, line.index)?.id;
+        marks.extend(
+            id.zip(view[line.index].visible)
+                .map(|(id, visible)| (id.to_string(), visible.on_screen(view.window.bounds))),
+        );
+    }
+    Ok(marks)
+}
+
+impl Picturing {
+    fn is_wanted(&self) -> bool {
+        self.screenshot.is_some() || self.image
+    }
+
+    fn take(
+        &self,
+        cx: &Cx,
+        window: Option<&Window>,
+        marks: &[(String, Rect<OnScreen>)],
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let mut picture = match window {
+            Some(window) => cx.backend.capture_window(window, &cx.deadline)?,
+            None => {
+                let screens = cx.backend.screens(&cx.deadline)?;
+                let missing = || {
+                    invalid(
+                        format!("There is only {}.", plural(screens.len(), "screen")),
+                        "Count from 0; `deskhand screen list` shows them.",
+                    )
+                };
+                cx.backend.capture_screen(
+                    screens.get(self.screen.unwrap_or(0) as usize).ok_or_else(missing)?.bounds,
+                    &cx.deadline,
+                )?
+            }
+        };
+        if let Some(Numbers([x, y, width, height])) = self.region {
+            let area = match self.coords.unwrap_or_default() {
+                Coords::Window => Rect::new(x, y, width, height).moved(picture.area.x, picture.area.y),
+                Coords::Screen => Rect::new(x, y, width, height),
+                Coords::Image => cx.last_image()?.area([x, y, width, height], window)?,
+            };
+            picture = picture::cropped(picture, area)?;
+        }
+        // Both copies have one size, so that `--coords image` means one thing.
+        let side = if self.image {
+            self.max_image_dimension.unwrap_or(INLINE_SIDE).min(MOST_INLINE_SIDE)
+        } else {
+            self.max_image_dimension.unwrap_or(u32::MAX)
+        };
+        picture = picture::scaled(picture, side)?;
+        picture::annotate(&mut picture, marks);
+        let size = format!("{}x{}", picture.width, picture.height);
+        if let Some(path) = &self.screenshot {
+            let path = cx.request.caller.folder.join(path);
+            outcome.data["screenshot"] =
+                Image::encode(&picture, self.format.or(Format::of_path(&path)).unwrap_or_default())?.save(&path)?;
+            outcome.text.push_str(&format!("\nscreenshot {} {size}", quoted(&path.to_string_lossy())));
+        }
+        if self.image {
+            outcome.image = Some(Image::inline(&picture, self.format.unwrap_or_default())?);
+            outcome.text.push_str(&format!("\nimage {size}"));
+        }
+        if self.region.is_some() || picture.width as i32 != picture.area.width {
+            outcome.text.push_str("; to act on its pixels, pass --coords image");
+        }
+        cx.session().last_image = Some(Framing::of(&picture, window));
+        Ok(())
+    }
+}

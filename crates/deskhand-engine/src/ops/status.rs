@@ -1,0 +1,36 @@
+use super::prelude::*;
+use crate::text::escaped;
+
+/// Check what works on this desktop, and what to do about the rest
+#[derive(Args)]
+pub struct Status {}
+
+impl Op for Status {
+    const SPEC: Spec =
+        Spec { command: "status", touches: Touches::Nothing, timeout: SEARCH_TIME, examples: &["status"] };
+
+    fn run(self, cx: &mut Cx) -> Result<Outcome> {
+        let (version, platform) = (env!("CARGO_PKG_VERSION"), std::env::consts::OS);
+        let capabilities = cx.backend.capabilities(&cx.deadline);
+        let mut text = format!("deskhand {version} on {platform}");
+        for (index, capability) in capabilities.iter().enumerate() {
+            text.push_str(&format!(
+                "\n{} {}: {}",
+                if capability.available { "ok     " } else { "missing" },
+                capability.name,
+                escaped(&capability.detail, false)
+            ));
+            let said =
+                |remedy: &&String| capabilities[..index].iter().any(|earlier| earlier.remedy.as_ref() == Some(remedy));
+            text.extend(
+                capability.remedy.as_ref().filter(|remedy| !said(remedy)).map(|remedy| format!("\n        {remedy}")),
+            );
+        }
+        let missing: Vec<_> =
+            capabilities.iter().filter(|capability| !capability.available).map(|capability| capability.name).collect();
+        Ok(Outcome::new(
+            json!({"version": version, "platform": platform, "capabilities": capabilities, "missing": missing}),
+            text,
+        ))
+    }
+}

@@ -1,0 +1,226 @@
+//! Which window a call is about.
+
+use crate::args::Target;
+use crate::cx::Cx;
+use crate::text::{brief, contains_ignoring_case, quoted, word};
+use deskhand_model::{Code, Error, Result, Window, WindowId};
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Read,
+    Act,
+}
+
+impl Cx<'_> {
+    /// Resolves a target, and makes it the session's. `implied` is the window of a ref.
+    pub fn window(&mut self, target: &Target, implied: Option<WindowId>, purpose: Purpose) -> Result<Window> {
+        let windows = self.windows()?;
+        let remembered = self.session().target.clone();
+        let window = match (implied, remembered) {
+            (Some(id), _) => of_ref(id, target, &windows)?,
+            (None, _) if !target.is_empty() => pick(target, &windows)?,
+            (None, Some(last)) => {
+                self.named = Some(again(&last, &windows)?.clone());
+                return Ok(again(&last, &windows)?.clone());
+            }
+            (None, None) => {
+                let active = windows.iter().find(|window| window.focused && purpose == Purpose::Read);
+                return Ok(self.named.insert(active.ok_or_else(|| no_target(purpose))?.clone()).clone());
+            }
+        };
+        self.session().target = Some(window.clone());
+        Ok(self.named.insert(window.clone()).clone())
+    }
+}
+
+/// The windows that fit a target, front to back. `exact` takes no part of an app's name for the whole.
+pub fn matching<'a>(target: &Target, windows: &'a [Window], exact: bool) -> Result<Vec<&'a Window>> {
+    let by_pid = target.pid.or_else(|| target.app.as_ref()?.to_lowercase().strip_prefix("pid:")?.parse().ok());
+    let mut found: Vec<_> = match (by_pid, &target.app) {
+        (Some(pid), _) => windows.iter().filter(|window| window.app.pid == pid).collect(),
+        (None, Some(name)) => of_app(name, windows, exact),
+        (None, None) => windows.iter().collect(),
+    };
+    if found.is_empty() && (by_pid.is_some() || target.app.is_some()) {
+        let what = by_pid.map_or_else(
+            || format!("is called {}", quoted(target.app.as_deref().unwrap_or_default())),
+            |pid| format!("has pid {pid}"),
+        );
+        let mut running: Vec<_> =
+            windows.iter().filter(|window| !window.shell).map(|window| word(&window.app.name)).collect();
+        running.sort();
+        running.dedup();
+        let others =
+            if running.is_empty() { "None is running.".into() } else { format!("Running: {}.", running.join(", ")) };
+        return Err(Code::AppNotFound.error(
+            format!("No app with a window {what}. {others}"),
+            "Name one of those, or start it with `deskhand app launch NAME`.",
+        ));
+    }
+    let of_the_app = found.clone();
+    if let Some(title) = &target.window_title {
+        found.retain(|window| contains_ignoring_case(&window.title, &title.to_lowercase()));
+        // A title that is a part of another must still be able to name its window.
+        if found.iter().any(|window| window.title == *title) {
+            found.retain(|window| window.title == *title);
+        }
+    }
+    match target.window_id {
+        Some(id) => found.retain(|window| window.id == id),
+        None if found.iter().any(|window| !window.shell) => found.retain(|window| !window.shell),
+        None => {}
+    }
+    if let Some(index) = target.window_index {
+        found = found.get(index as usize).copied().into_iter().collect();
+    }
+    if found.is_empty() {
+        return Err(listing(
+            Code::WindowNotFound,
+            "No window matches. There are:",
+            "Name one by --window-id.",
+            &of_the_app,
+        ));
+    }
+    Ok(found)
+}
+
+fn of_app<'a>(name: &str, windows: &'a [Window], exact: bool) -> Vec<&'a Window> {
+    let words = |name: &str| {
+        name.to_lowercase().split(|character: char| !character.is_alphanumeric()).map(String::from).collect::<Vec<_>>()
+    };
+    let wanted = words(name);
+    let called = |fits: &dyn Fn(&str) -> bool| -> Vec<_> {
+        windows.iter().filter(|window| window.app.aliases.iter().any(|alias| fits(alias))).collect()
+    };
+    let own: Vec<_> = windows.iter().filter(|window| words(&window.app.name) == wanted).collect();
+    let aliased = called(&|alias| words(alias) == wanted);
+    // "calculator" for gnome-calculator, "firefox" for firefox-esr.
+    let partly = called(&|alias| {
+        !exact && !alias.contains('/') && words(alias).windows(wanted.len()).any(|part| part == wanted)
+    });
+    let named = [own, aliased, partly].into_iter().find(|found| !found.is_empty()).unwrap_or_default();
+    // An app's dialogs may be of another class than its main window.
+    windows
+        .iter()
+        .filter(|window| {
+            named
+                .iter()
+                .any(|own| own.id == window.id || (own.same_app(window) && (window.modal || window.parent.is_some())))
+        })
+        .collect()
+}
+
+fn pick<'a>(target: &Target, windows: &'a [Window]) -> Result<&'a Window> {
+    let found = matching(target, windows, false)?;
+    if let [only] = found[..] {
+        let by_app = target.window_id.is_none() && target.window_title.is_none() && target.window_index.is_none();
+        return Ok(if by_app { front(only, windows) } else { only });
+    }
+    let one_app = found.iter().all(|window| window.same_app(found[0]));
+    let only = |keep: &dyn Fn(&Window) -> bool| match found.iter().filter(|window| keep(window)).collect::<Vec<_>>()[..]
+    {
+        [only] => Some(*only),
+        _ => None,
+    };
+    // Which of two processes has the focus is the person's business, and may change at any moment.
+    let choice = only(&|window| window.modal && blocker(window, windows).is_none())
+        .or(only(&|window| window.on_screen))
+        .or(only(&|window| window.focused));
+    choice
+        .filter(|_| one_app)
+        .ok_or_else(|| listing(Code::AmbiguousTarget, "Several windows match:", "Name one by --window-id.", &found))
+}
+
+fn of_ref<'a>(id: WindowId, target: &Target, windows: &'a [Window]) -> Result<&'a Window> {
+    let window = windows.iter().find(|window| window.id == id).ok_or_else(closed)?;
+    if !target.is_empty() && !matching(target, windows, false)?.iter().any(|named| named.id == id) {
+        let message = format!("That ref is in {}, which is not the target that was named.", describe(window));
+        return Err(Code::InvalidArgs
+            .error(message, "Leave the target out: a ref implies its window.")
+            .kind("target_mismatch"));
+    }
+    Ok(window)
+}
+
+/// The session's window, or what a person would now be facing in its place.
+fn again<'a>(last: &Window, windows: &'a [Window]) -> Result<&'a Window> {
+    let same = windows.iter().find(|window| window.id == last.id && window.app.pid == last.app.pid);
+    let parent = || windows.iter().find(|window| Some(window.id) == last.parent);
+    let sole = || match windows.iter().filter(|window| window.same_app(last)).collect::<Vec<_>>()[..] {
+        [only] if last.modal => Some(only),
+        _ => None,
+    };
+    Ok(front(same.or_else(parent).or_else(sole).ok_or_else(closed)?, windows))
+}
+
+/// The modal dialog that keeps a window from taking input.
+pub fn blocker<'a>(window: &Window, windows: &'a [Window]) -> Option<&'a Window> {
+    let blocks = |dialog: &&Window| match dialog.parent {
+        Some(parent) => parent == window.id,
+        None => dialog.same_app(window) && !window.modal && window.parent != Some(dialog.id),
+    };
+    windows.iter().filter(|dialog| dialog.modal && dialog.id != window.id).find(blocks)
+}
+
+fn front<'a>(window: &'a Window, windows: &'a [Window]) -> &'a Window {
+    // Bounded, since two dialogs may each claim the other.
+    std::iter::successors(Some(window), |window| blocker(window, windows)).take(windows.len()).last().unwrap_or(window)
+}
+
+pub fn closed() -> Error {
+    Code::WindowNotFound.error("The window has closed.", "Run `deskhand window list`, and name another.").kind("gone")
+}
+
+fn no_target(purpose: Purpose) -> Error {
+    let hint = "Pass --app or --window-id; `deskhand window list` shows them.";
+    match purpose {
+        Purpose::Read => Code::WindowNotFound.error("No window is named, and none is active.", hint),
+        Purpose::Act => Code::InvalidArgs.error("An action needs a window, and this session has named none yet.", hint),
+    }
+    .kind("no_target")
+}
+
+pub fn listing(code: Code, message: &str, hint: &str, windows: &[&Window]) -> Error {
+    let lines: String = windows.iter().take(20).map(|window| format!("\n  {}", line(window))).collect();
+    let candidates: Vec<_> = windows.iter().map(|window| listed_json(window)).collect();
+    code.error(format!("{message}{}", if lines.is_empty() { " none." } else { &lines }), hint)
+        .detail("candidates", candidates)
+}
+
+pub fn describe(window: &Window) -> String {
+    format!("{} {}", window.id, brief(&window.title, 200))
+}
+
+pub fn line(window: &Window) -> String {
+    format!("{} app={} pid={}", describe(window), word(&window.app.name), window.app.pid)
+}
+
+pub fn window_json(window: &Window) -> Value {
+    let mut json = json!({"id": window.id, "title": window.title});
+    if window.placed {
+        json["bounds"] = json!(window.bounds);
+    }
+    json
+}
+
+pub fn listed_json(window: &Window) -> Value {
+    let mut json = window_json(window);
+    json["app"] = window.app.name.as_str().into();
+    json["pid"] = window.app.pid.into();
+    for (name, holds) in flags(window) {
+        json[name] = holds.into();
+    }
+    json
+}
+
+pub fn flags(window: &Window) -> [(&'static str, bool); 5] {
+    let elsewhere = !window.on_screen && !window.minimized;
+    [
+        ("focused", window.focused),
+        ("minimized", window.minimized),
+        ("elsewhere", elsewhere),
+        ("modal", window.modal),
+        ("shell", window.shell),
+    ]
+}

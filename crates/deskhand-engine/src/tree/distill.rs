@@ -1,0 +1,170 @@
+//! Small passes that leave what a person would call the content of a window.
+
+use super::view::{Item, children};
+use crate::text::tidy;
+use deskhand_model::{Node, Role, States};
+
+pub fn run(items: &mut [Item]) {
+    tidy_text(items);
+    // Children first, so that each element sees what is left of them.
+    for index in (1..items.len()).rev() {
+        name_from_content(items, index);
+        drop_echoes(items, index);
+        drop_wrapper(items, index);
+    }
+    drop_labels(items);
+}
+
+fn tidy_text(items: &mut [Item]) {
+    for Item { node, .. } in items {
+        node.name = tidy(&node.name);
+        node.description = tidy(&node.description);
+        if node.role == Role::Text {
+            // A list's bullet says nothing that its role does not.
+            node.name = node.name.trim_start_matches(['•', '◦', '▪', '■']).trim_start().into();
+        }
+        if let Some(value) = node.value.as_mut().filter(|value| value.contains('\u{fffc}')) {
+            *value = value.replace('\u{fffc}', "");
+        }
+    }
+}
+
+fn shown_inside(items: &[Item], index: usize) -> impl Iterator<Item = usize> {
+    (index + 1..items[index].end).filter(|inner| items[*inner].shown)
+}
+
+fn is_words(node: &Node) -> bool {
+    matches!(node.role, Role::Text | Role::Image | Role::Cell | Role::Heading)
+        && !node.is(States::CLICKABLE | States::CHECKABLE)
+}
+
+/// A nameless control takes the text inside it, or else its tooltip or placeholder.
+fn name_from_content(items: &mut [Item], index: usize) {
+    use Role::*;
+    let node = &items[index].node;
+    let spoken_by_content = matches!(
+        node.role,
+        Button
+            | Link
+            | MenuItem
+            | Tab
+            | Checkbox
+            | Radio
+            | Switch
+            | Heading
+            | Cell
+            | ColumnHeader
+            | RowHeader
+            | Tooltip
+            | ListItem
+            | TreeItem
+    ) || node.is(States::CLICKABLE);
+    let only_words = || shown_inside(items, index).all(|inner| is_words(&items[inner].node));
+    // An item with several texts is a row of columns, and a tab of GTK 3 holds its whole page.
+    let several = matches!(node.role, ListItem | TreeItem | Tab | Group) && shown_inside(items, index).nth(1).is_some();
+    if node.name.is_empty() && spoken_by_content && node.role != Tab && !several && only_words() {
+        let words: Vec<_> = shown_inside(items, index)
+            .map(|inner| items[inner].node.name.as_str())
+            .filter(|name| !name.is_empty())
+            .collect();
+        items[index].node.name = words.join(" ");
+    }
+    let node = &mut items[index].node;
+    if node.name.is_empty() && (node.role.is_control() || node.role == Image) {
+        node.name = std::mem::take(&mut node.description);
+    }
+}
+
+/// Where a name repeats the content, one of the two goes: the content if it is only words, otherwise the name.
+fn drop_echoes(items: &mut [Item], index: usize) {
+    let node = &items[index].node;
+    let container = node.role.is_collection() || matches!(node.role, Role::Document | Role::Dialog | Role::ScrollArea);
+    if node.name.is_empty() || container || items[index].end == index + 1 {
+        return;
+    }
+    let squeezed = |text: &str| text.chars().filter(|character| character.is_alphanumeric()).collect::<String>();
+    let inside: Vec<_> = shown_inside(items, index).collect();
+    let (name, content) =
+        (squeezed(&node.name), inside.iter().map(|inner| squeezed(&items[*inner].node.name)).collect::<String>());
+    let only_words = inside.iter().all(|inner| is_words(&items[*inner].node));
+    if node.role.is_control() || (only_words && node.role != Role::Row) {
+        let name = node.name.clone();
+        for inner in inside {
+            let Item { node, shown, end, .. } = &mut items[inner];
+            *shown = !(is_words(node) && name.contains(&node.name) && (*end == inner + 1 || only_words));
+        }
+    } else if name == content && !name.is_empty() {
+        items[index].node.name.clear();
+    }
+}
+
+fn drop_wrapper(items: &mut [Item], index: usize) {
+    let node = &items[index].node;
+    let first = shown_inside(items, index).next();
+    let sole =
+        first.filter(|first| shown_inside(items, index).all(|inner| (*first..items[*first].end).contains(&inner)));
+    let bare = node.name.is_empty() && !node.is(States::CLICKABLE);
+    let hidden_rows = node.off_screen + node.unread > 0;
+    let shown = match node.role {
+        Role::Separator | Role::ScrollBar => false,
+        Role::Text | Role::Image | Role::Heading | Role::ColumnHeader | Role::RowHeader => !bare,
+        Role::Group => !bare || node.is(States::SCROLLS),
+        // An empty cell keeps the columns of its row in line.
+        Role::Cell => !bare || first.is_none(),
+        // Mousepad and the like have a tab with no label while they hide their tab bar.
+        Role::Tab => !bare || node.bounds.is_some(),
+        Role::TabList => children(items, index).any(|child| items[child].shown),
+        // A text view or a list that fills a scroll area stands for both.
+        Role::ScrollArea => {
+            !bare || hidden_rows || (first.is_some() && !sole.is_some_and(|sole| scrolls_itself(&items[sole].node)))
+        }
+        Role::Toolbar
+        | Role::StatusBar
+        | Role::Alert
+        | Role::Menu
+        | Role::MenuBar
+        | Role::List
+        | Role::ListItem
+        | Role::Row => first.is_some() || hidden_rows || node.is_interactive() || (!bare && node.role != Role::Toolbar),
+        _ => true,
+    };
+    items[index].shown = shown;
+    if shown {
+        if items[index].node.role == Role::Group && items[index].node.is(States::SCROLLS) {
+            items[index].node.role = Role::ScrollArea;
+        }
+    } else if let Some(sole) = sole {
+        // What was said of the wrapper is meant for its content.
+        let (identifier, scrolls) = (&items[index].node.identifier, items[index].node.states & States::SCROLLS);
+        if items[sole].node.identifier.is_empty() && items[sole].node.role == Role::Text {
+            items[sole].node.identifier = identifier.clone();
+        }
+        items[sole].node.states |= scrolls;
+    }
+}
+
+fn scrolls_itself(node: &Node) -> bool {
+    node.role.is_collection()
+        || matches!(node.role, Role::TextField | Role::Document | Role::Terminal | Role::ScrollArea)
+}
+
+/// A label beside the control that it names would be read twice.
+fn drop_labels(items: &mut [Item]) {
+    let shown: Vec<_> = (1..items.len()).filter(|index| items[*index].shown).collect();
+    let bare = |node: &Node| node.name.trim_end_matches([':', ' ', '*']).to_owned();
+    for pair in shown.windows(2) {
+        for (label, control) in [(pair[0], pair[1]), (pair[1], pair[0])] {
+            let (text, named) = (&items[label].node, &items[control].node);
+            let labelled = named.role != Role::Text
+                && !matches!(named.role, Role::Button | Role::Link | Role::Cell | Role::Heading | Role::Document)
+                && !named.role.is_item();
+            if text.role == Role::Text
+                && labelled
+                && (label < control || named.role.is_two_state())
+                && bare(text) == bare(named)
+            {
+                items[label].shown = false;
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! One element as the caller sees it: a line of text, or a JSON object.
+
+use super::refs::Ref;
+use super::view::View;
+use crate::cx::Cx;
+use crate::text::{cut, plural, with_count, word};
+use deskhand_model::{InWindow, Node, Rect, Result, Role, States};
+use serde::Serialize;
+use std::fmt;
+
+const MOST_VALUE: usize = 300;
+/// What a name and a value may take of a row's 500 characters.
+const MOST_TEXT: usize = 400;
+
+#[derive(Clone, Serialize)]
+pub struct Row {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<Ref>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ref_id: Option<String>,
+    pub role: Role,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    #[serde(skip_serializing_if = "is_zero")]
+    name_omitted: usize,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub value: String,
+    #[serde(skip_serializing_if = "is_zero")]
+    value_omitted: usize,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    identifier: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    actions: Vec<String>,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub depth: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<Rect<InWindow>>,
+    /// The rows below it that a budget left out.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub children_count: usize,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub subtree_truncated: bool,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub off_screen: usize,
+    /// The toolkit does not tell how many rows the list has.
+    #[serde(skip)]
+    endless: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub children: Vec<Row>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+pub fn earns_ref(node: &Node) -> bool {
+    let holds_things = node.role.is_collection()
+        || node.role.is_item()
+        || matches!(node.role, Role::Dialog | Role::Canvas | Role::Menu);
+    node.is_interactive() || node.is(States::SCROLLS) || holds_things || node.role == Role::ColumnHeader
+}
+
+/// The most characters of `text` whose escaped form fits in `room`.
+fn fitting(text: &str, room: usize) -> (&str, usize) {
+    let mut used = 0;
+    let fits = |character: &char| {
+        used += if character.is_alphanumeric() {
+            1
+        } else {
+            crate::text::escaped(character.encode_utf8(&mut [0; 4]), true).chars().count()
+        };
+        used <= room
+    };
+    cut(text, text.chars().take_while(fits).count())
+}
+
+impl Row {
+    /// With `whole`, its text is not cut.
+    pub fn new(node: &Node, id: Option<Ref>, whole: bool) -> Self {
+        let (most_value, most_text) = if whole { (usize::MAX, usize::MAX) } else { (MOST_VALUE, MOST_TEXT) };
+        let (value, value_omitted) = fitting(node.value.as_deref().unwrap_or_default(), most_value);
+        let (name, name_omitted) = fitting(&node.name, most_text - value.chars().count().min(MOST_VALUE));
+        Self {
+            id,
+            ref_id: None,
+            role: node.role,
+            name: name.into(),
+            name_omitted,
+            value: value.into(),
+            value_omitted: value_omitted + node.value_unread,
+            identifier: cut(&node.identifier, MOST_VALUE).0.into(),
+            states: node.states.names(),
+            actions: node.custom_actions.iter().take(6).map(|action| cut(action, 40).0.into()).collect(),
+            depth: 0,
+            bounds: None,
+            children_count: 0,
+            subtree_truncated: false,
+            off_screen: 0,
+            endless: node.is(States::RECYCLES),
+            children: Vec::new(),
+        }
+    }
+
+    pub fn in_snapshot(&mut self, snapshot: Option<&String>) {
+        self.ref_id = self.id.zip(snapshot).map(|(id, snapshot)| format!("@{snapshot}:{id}"));
+    }
+
+    /// Its ref, role and name.
+    pub fn label(&self) -> String {
+        let id = self.id.map(|id| format!("{id} ")).unwrap_or_default();
+        let name = if self.name.is_empty() {
+            String::new()
+        } else {
+            format!(" {}", with_count(&self.name, self.name_omitted))
+        };
+        format!("{id}{}{name}", self.role)
+    }
+}
+
+impl fmt::Display for Row {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.label())?;
+        if !self.value.is_empty() {
+            write!(f, " = {}", with_count(&self.value, self.value_omitted))?;
+        }
+        for state in &self.states {
+            write!(f, " {state}")?;
+        }
+        if !self.actions.is_empty() {
+            write!(f, " actions={}", self.actions.iter().map(|action| word(action)).collect::<Vec<_>>().join(","))?;
+        }
+        if let Some(bounds) = self.bounds {
+            write!(f, " [{bounds}]")?;
+        }
+        if self.children_count > 0 {
+            write!(f, " (+{} cut)", plural(self.children_count, "row"))?;
+        } else if self.subtree_truncated {
+            f.write_str(" (not read to the end)")?;
+        }
+        if self.off_screen > 0 {
+            write!(
+                f,
+                " (+{}{} off screen)",
+                plural(self.off_screen, "row"),
+                if self.endless { " or more" } else { "" }
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Cx<'_> {
+    /// A row that is about to be shown to this session, with a ref if the element earns one.
+    pub fn row(&self, view: &View, index: usize) -> Result<Row> {
+        self.row_with(view, index, earns_ref(&view[index]), false)
+    }
+
+    pub fn row_with(&self, view: &View, index: usize, with_ref: bool, whole: bool) -> Result<Row> {
+        let mut memory = self.memory();
+        let id = if with_ref { memory.refs.give(view, index)? } else { None };
+        if let Some(id) = id {
+            memory.session(&self.request.session).names.insert(id, view[index].name.clone());
+        }
+        Ok(Row::new(&view[index], id, whole))
+    }
+
+    /// Names the refs of these rows as this session's latest snapshot.
+    pub fn snapshot(&self, rows: &mut [Row]) -> Option<String> {
+        let id = self.memory().refs.snapshot(rows.iter().filter_map(|row| row.id).collect());
+        self.session().latest_snapshot.clone_from(&id);
+        for row in rows {
+            row.in_snapshot(id.as_ref());
+        }
+        id
+    }
+}

@@ -1,0 +1,174 @@
+//! Which elements of a view a selector means.
+
+use super::address::Selector;
+use super::view::View;
+use crate::text::{contains_ignoring_case, likeness, tidy};
+use deskhand_model::{Node, Reach, Read, Role, parse_cell};
+
+impl Selector {
+    /// The read that would find every match.
+    pub fn read(&self) -> Read {
+        let in_tables = matches!(self, Self::Role(role, _) if role.is_item() || matches!(role, Role::Cell | Role::Text | Role::Checkbox));
+        let may_be_cell = matches!(self, Self::Role(Role::Cell, _) | Self::Name(_) | Self::Word(_));
+        Read {
+            reach: if in_tables { Reach::Everything } else { Reach::Widgets },
+            cell: parse_cell(self.words()).filter(|_| may_be_cell),
+            details: matches!(self, Self::Identifier(_) | Self::Word(_)),
+            ..Read::default()
+        }
+    }
+
+    pub fn matches(&self, view: &View, root: usize) -> Vec<usize> {
+        let name = tidy(self.words());
+        // A label's colon is no part of the name that a person would give.
+        let named =
+            |node: &Node| node.name == name || node.name.strip_suffix(':').is_some_and(|bare| bare.trim_end() == name);
+        let fits = |node: &Node| match self {
+            Self::Role(role, _) => node.role == *role && (name.is_empty() || named(node)),
+            Self::Identifier(identifier) => node.identifier == *identifier,
+            Self::Name(_) => named(node),
+            Self::Word(word) => node.identifier == *word || named(node),
+        };
+        let mut found: Vec<_> = view.descendants(root).filter(|index| fits(&view[*index])).collect();
+        if found.iter().any(|index| view.is_shown(*index)) {
+            found.retain(|index| view.is_shown(*index));
+        }
+        found
+    }
+
+    /// What the caller may have meant, best first.
+    pub fn near_misses(&self, view: &View, root: usize) -> Vec<usize> {
+        let score = |node: &Node| {
+            let words = likeness(self.words(), &node.name).max(likeness(self.words(), &node.identifier));
+            let same_role = matches!(self, Self::Role(role, _) if *role == node.role);
+            // Any element of the right role is worth a mention, if there is nothing better.
+            if words >= 0.5 && !self.words().is_empty() {
+                1.0 + words + f64::from(same_role) * 0.2
+            } else {
+                f64::from(same_role) * (0.1 + words)
+            }
+        };
+        let mut scored: Vec<_> = view
+            .descendants(root)
+            .filter(|index| view.is_shown(*index))
+            .map(|index| (score(&view[index]), index))
+            .filter(|(score, _)| *score > 0.0)
+            .collect();
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let good = scored.first().is_some_and(|(score, _)| *score > 1.0);
+        scored.into_iter().filter(|(score, _)| !good || *score > 1.0).take(5).map(|(_, index)| index).collect()
+    }
+}
+
+/// The matches that share the smallest container with a text. `None` if the text is nowhere.
+pub fn nearest(view: &View, matches: &[usize], text: &str) -> Option<Vec<usize>> {
+    let wanted = tidy(text).to_lowercase();
+    let saying = |fits: &dyn Fn(&str) -> bool| -> Vec<_> {
+        (1..view.len())
+            .filter(|index| {
+                view.is_shown(*index)
+                    && [Some(&view[*index].name), view[*index].value.as_ref()]
+                        .into_iter()
+                        .flatten()
+                        .any(|own| fits(own))
+            })
+            .collect()
+    };
+    // "Item 1" must not mean "Item 12" while there is an "Item 1".
+    let whole_words = |own: &str| {
+        let own = own.to_lowercase();
+        own.match_indices(&wanted).any(|(start, _)| {
+            !own[..start].ends_with(char::is_alphanumeric)
+                && !own[start + wanted.len()..].starts_with(char::is_alphanumeric)
+        })
+    };
+    let readings: [&dyn Fn(&str) -> bool; 3] =
+        [&|own| own.to_lowercase() == wanted, &whole_words, &|own| contains_ignoring_case(own, &wanted)];
+    let places = readings.into_iter().map(saying).find(|places| !places.is_empty())?;
+    let holds_text = |container: &usize| {
+        places
+            .get(places.partition_point(|place| place < container))
+            .is_some_and(|place| view.subtree(*container).contains(place))
+    };
+    let container = |index: usize| std::iter::once(index).chain(view.ancestors(index)).find(holds_text).unwrap_or(0);
+    let containers: Vec<_> = matches.iter().map(|index| container(*index)).collect();
+    // Two rows that each have the text are equally near, whatever their sizes.
+    let innermost = |own: usize| !containers.iter().any(|other| view.descendants(own).contains(other));
+    let mut found: Vec<_> =
+        matches.iter().copied().zip(containers.iter().copied()).filter(|(_, own)| innermost(*own)).collect();
+    // The text's own row has no match, so any match is another row's.
+    found.retain(|(index, own)| {
+        view.row_of(*index).is_none_or(|row| {
+            view.subtree(row).contains(own)
+                || places
+                    .iter()
+                    .filter(|place| view.subtree(*own).contains(place))
+                    .any(|place| view.row_of(*place).is_none_or(|other| view.parent(other) != view.parent(row)))
+        })
+    });
+    Some(in_line(view, found, &places))
+}
+
+/// A grid has no container for each row, so what is level with the text is nearest.
+fn in_line(view: &View, found: Vec<(usize, usize)>, places: &[usize]) -> Vec<usize> {
+    let level = |(index, container): &(usize, usize)| {
+        let mut texts = places
+            .iter()
+            .filter(|place| view.subtree(*container).contains(place))
+            .filter_map(|place| view[*place].bounds);
+        view[*index].bounds.is_some_and(|own| texts.any(|text| (own.y..own.bottom()).contains(&text.centre().y)))
+    };
+    let shared = found.iter().all(|(_, container)| *container == found[0].1);
+    let keep_level = shared && found.iter().any(level);
+    found.iter().filter(|one| !keep_level || level(one)).map(|(index, _)| *index).collect()
+}
+
+/// The text around a match that tells it from the others.
+pub fn context(view: &View, index: usize, matches: &[usize]) -> String {
+    let alone =
+        |container: &usize| matches.iter().all(|other| *other == index || !view.subtree(*container).contains(other));
+    let container = view.ancestors(index).take_while(alone).last();
+    let said = |other: &usize| view.is_shown(*other) && !view[*other].name.is_empty() && !matches.contains(other);
+    let inside: Vec<_> = view.subtree(container.unwrap_or(index)).filter(said).take(3).collect();
+    let texts = if inside.is_empty() { (1..index).rev().filter(said).take(1).collect() } else { inside };
+    texts.iter().map(|other| view[*other].name.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::sketch;
+    use super::*;
+
+    fn near(text: &str) -> Option<Vec<String>> {
+        let view = sketch::view(
+            "table
+              row
+                cell Item 1
+                button Delete
+              row
+                cell Item 12
+                cell Carol
+                button Delete
+              row
+                cell Carol
+                button Delete
+              row
+                cell Locked",
+        );
+        let matches = Selector::Role(Role::Button, "Delete".into()).matches(&view, 0);
+        Some(nearest(&view, &matches, text)?.into_iter().map(|index| context(&view, index, &matches)).collect())
+    }
+
+    #[test]
+    fn near_takes_the_row_that_has_the_text() {
+        assert_eq!(near("item 1").unwrap(), ["Item 1"]);
+        assert_eq!(near("12").unwrap(), ["Item 12 Carol"]);
+    }
+
+    #[test]
+    fn near_never_guesses() {
+        assert_eq!(near("Carol").unwrap().len(), 2);
+        assert_eq!(near("Locked").unwrap().len(), 0);
+        assert_eq!(near("Zed"), None);
+    }
+}

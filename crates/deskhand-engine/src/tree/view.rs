@@ -1,0 +1,156 @@
+//! One read of a window, laid out flat in reading order.
+
+use super::{anchor, distill};
+use deskhand_model::{Element, Error, InWindow, Node, Point, Reading, Role, States, Window};
+use std::collections::HashMap;
+use std::ops::{Index, Range};
+use std::sync::OnceLock;
+
+pub struct View {
+    pub window: Window,
+    pub thin: Option<Error>,
+    /// The window itself is item 0.
+    items: Vec<Item>,
+    anchors: OnceLock<HashMap<usize, Vec<String>>>,
+}
+
+pub struct Item {
+    /// Its `children` are the items that follow.
+    pub node: Node,
+    pub parent: usize,
+    /// One past its last descendant.
+    pub end: usize,
+    /// False for a wrapper or an echo, which still tells what belongs together.
+    pub shown: bool,
+}
+
+impl Index<usize> for View {
+    type Output = Node;
+    fn index(&self, index: usize) -> &Node {
+        &self.items[index].node
+    }
+}
+
+impl View {
+    pub fn new(window: Window, reading: Reading) -> Self {
+        fn flatten(mut node: Node, parent: usize, items: &mut Vec<Item>) {
+            let (index, children) = (items.len(), std::mem::take(&mut node.children));
+            items.push(Item { node, parent, end: 0, shown: true });
+            for child in children {
+                flatten(child, index, items);
+            }
+            items[index].end = items.len();
+        }
+        let mut items = Vec::new();
+        flatten(reading.window, 0, &mut items);
+        distill::run(&mut items);
+        items[0].node.name.clone_from(&window.title);
+        Self { window, thin: reading.thin, items, anchors: OnceLock::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Whether all that was asked for was read, so that what is not here is absent.
+    pub fn is_complete(&self) -> bool {
+        self.thin.is_none() && self.items.iter().all(|item| item.node.unread == 0)
+    }
+
+    /// Whether there is a sheet, of which only the cells in view are ever read.
+    pub fn has_sheet(&self) -> bool {
+        self.items.iter().any(|item| item.node.is(States::SHEET))
+    }
+
+    pub fn is_shown(&self, index: usize) -> bool {
+        self.items[index].shown
+    }
+
+    pub fn parent(&self, index: usize) -> usize {
+        self.items[index].parent
+    }
+
+    pub fn descendants(&self, index: usize) -> Range<usize> {
+        index + 1..self.items[index].end
+    }
+
+    pub fn subtree(&self, index: usize) -> Range<usize> {
+        index..self.items[index].end
+    }
+
+    pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
+        children(&self.items, index)
+    }
+
+    /// Nearest first, ending with the window.
+    pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(index), |index| (*index != 0).then(|| self.parent(*index))).skip(1)
+    }
+
+    /// The element itself if it is a row, or the nearest row around it.
+    pub fn row_of(&self, index: usize) -> Option<usize> {
+        std::iter::once(index).chain(self.ancestors(index)).find(|index| self[*index].role.is_item())
+    }
+
+    pub fn find(&self, element: &Element) -> Option<usize> {
+        self.items.iter().position(|item| item.node.element == *element)
+    }
+
+    pub fn node(&self, element: &Element) -> Option<&Node> {
+        self.find(element).map(|index| &self[index])
+    }
+
+    /// The innermost element with the focus. A page or a table keeps it while something inside has it too.
+    pub fn focused(&self) -> Option<usize> {
+        let focused = || (1..self.len()).rev().filter(|index| self[*index].is(States::FOCUSED));
+        focused().find(|index| self[*index].is_interactive()).or_else(|| focused().next())
+    }
+
+    /// The control at a point. Later elements lie over earlier ones.
+    pub fn control_at(&self, point: Point<InWindow>) -> Option<usize> {
+        (1..self.len()).rfind(|index| {
+            self[*index].is_interactive() && self[*index].visible.is_some_and(|visible| visible.contains(point))
+        })
+    }
+
+    /// What a person reads in an element: a field's content, a control's name, or all the text in a container.
+    pub fn text(&self, index: usize) -> String {
+        let own = |node: &Node| match node.value.as_deref() {
+            Some(value) if node.role.holds_text() || node.role == Role::Cell || node.name.is_empty() => {
+                value.to_owned()
+            }
+            _ if node.is(States::SECURE) => String::new(),
+            _ => node.name.clone(),
+        };
+        let node = &self[index];
+        let parts = self.descendants(index).filter(|index| self.is_shown(*index)).map(|index| own(&self[index]));
+        let inner: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
+        if inner.is_empty() || node.role.is_control() || (node.role == Role::Heading && !node.name.is_empty()) {
+            own(node)
+        } else {
+            inner.join(" ")
+        }
+    }
+
+    /// The texts that say which content an element's row holds.
+    pub fn anchor(&self, index: usize) -> &[String] {
+        self.row_of(index)
+            .and_then(|row| self.anchors.get_or_init(|| anchor::all(self)).get(&row))
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether an element's row still holds the content that it had.
+    pub fn keeps(&self, index: usize, anchor: &[String]) -> bool {
+        anchor.is_empty()
+            || self.row_of(index).is_some_and(|row| {
+                anchor.iter().all(|text| anchor::texts(self, row).any(|own| self[own].name == *text))
+            })
+    }
+}
+
+pub(super) fn children(items: &[Item], index: usize) -> impl Iterator<Item = usize> {
+    let end = items[index].end;
+    std::iter::successors(Some(index + 1).filter(|first| *first < end), move |child| {
+        Some(items[*child].end).filter(|next| *next < end)
+    })
+}

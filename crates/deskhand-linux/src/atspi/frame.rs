@@ -1,0 +1,166 @@
+//! Ties a window of the display to its accessible, and a toolkit's coordinates to ours.
+
+use super::app::{App, Link, gone};
+use super::native::State;
+use super::object::{Extents, Object};
+use super::toolkit::Toolkit;
+use crate::dbus::Batch;
+use deskhand_model::{Deadline, InWindow, OnScreen, Point, Rect, Result, Window};
+use std::sync::Arc;
+
+/// Toolkits put what has no place at -2³¹, or nearly.
+const NOWHERE: i32 = -(1 << 30);
+
+#[derive(Clone)]
+pub struct Frame {
+    pub(super) app: Arc<App>,
+    pub(super) object: Object,
+}
+
+/// A window, with the other rectangles that a toolkit may take for its own.
+pub struct Placement<'a> {
+    pub window: &'a Window,
+    /// With its shadow.
+    pub client: Rect<OnScreen>,
+    /// With the window manager's decoration too.
+    pub outer: Rect<OnScreen>,
+}
+
+/// Maps a toolkit's units to points in the window.
+#[derive(Clone, Copy, Debug)]
+pub struct Mapping {
+    scale: f64,
+    dx: i32,
+    dy: i32,
+}
+
+/// A child of an app's root: a window, a dialog or a popup.
+pub(super) struct TopLevel {
+    pub object: Object,
+    pub name: String,
+    pub state: State,
+    pub extents: Option<Extents>,
+}
+
+impl Frame {
+    pub fn toolkit(&self) -> Toolkit {
+        self.app.toolkit
+    }
+
+    /// With `strict`, the title must match, because the process does not.
+    pub(super) fn find(
+        app: Arc<App>,
+        place: &Placement,
+        twins_before: usize,
+        strict: bool,
+        deadline: &Deadline,
+    ) -> Result<Option<Self>> {
+        let mut link = app.link(deadline)?;
+        let top_levels = top_levels(&mut link)?;
+        let score = |top: &TopLevel| {
+            let title = &place.window.title;
+            // Qt leaves the app's name out of a title, and Chromium adds the profile's.
+            let titled = match &top.name {
+                name if name == title => 2,
+                name if !name.is_empty()
+                    && !title.is_empty()
+                    && (title.starts_with(name) || name.starts_with(title)) =>
+                {
+                    1
+                }
+                _ => 0,
+            };
+            let (sized, placed) = top.extents.map_or((false, false), |extents| place.fits(extents));
+            let shown = top.state.contains(State::SHOWING) || place.window.minimized || !place.window.on_screen;
+            let fits = shown && if strict { titled == 2 && sized } else { titled > 0 || sized };
+            fits.then_some((placed && app.toolkit != Toolkit::Gtk4, titled, sized))
+        };
+        let Some(best) = top_levels.iter().filter_map(score).max() else { return Ok(None) };
+        // Toolkits list their windows by age, which is all that tells twins apart when they report no position.
+        let equals: Vec<_> = top_levels.iter().filter(|top| score(top) == Some(best)).collect();
+        let object = equals[twins_before.min(equals.len() - 1)].object.clone();
+        if app.toolkit == Toolkit::Chromium {
+            // Chromium builds the tree of its pages only once it is asked what only a screen reader would ask.
+            link.ask_each([&app.root, &object], |batch, object| object.relations(batch))?;
+        }
+        drop(link);
+        Ok(Some(Self { app, object }))
+    }
+
+    pub(super) fn mapping(&self, link: &mut Link, place: &Placement) -> Result<Mapping> {
+        let extents = link.ask(|batch| self.object.extents(batch, self.toolkit().coordinates()))?;
+        let (x, y, width, height) = extents.ok_or_else(gone)?;
+        let scale = place.scale(width);
+        let scaled = |units: i32| (f64::from(units) * scale).round() as i32;
+        let content = place.window.bounds;
+        let (dx, dy) = match self.toolkit() {
+            // Its coordinates begin inside a border that is equally wide all round.
+            Toolkit::Gtk4 => {
+                let border = |own: i32, units| (own - scaled(units)).max(0) / 2;
+                (border(content.width, width) - scaled(x), border(content.height, height) - scaled(y))
+            }
+            _ => (-content.x, -content.y),
+        };
+        Ok(Mapping { scale, dx, dy })
+    }
+}
+
+pub(super) fn top_levels(link: &mut Link) -> Result<Vec<TopLevel>> {
+    let app = link.app;
+    let mut children = link.ask(|batch| app.root.children(batch))?.unwrap_or_default();
+    children.retain(Object::exists);
+    let mut batch = Batch::default();
+    let mut ask = |top: &Object| {
+        (top.name(&mut batch), top.state(&mut batch), top.extents(&mut batch, app.toolkit.coordinates()))
+    };
+    let pending: Vec<_> = children.iter().map(&mut ask).collect();
+    let replies = link.run(&batch)?;
+    let read = children.into_iter().zip(pending).map(|(object, (name, state, extents))| TopLevel {
+        object,
+        name: replies.get(name).unwrap_or_default(),
+        state: replies.get(state).unwrap_or_default().into(),
+        extents: replies.get(extents),
+    });
+    Ok(read.collect())
+}
+
+impl Placement<'_> {
+    /// Pixels per unit of a toolkit that takes the window to be this wide.
+    fn scale(&self, width: i32) -> f64 {
+        /// Borders and rounding make a ratio miss by this much.
+        const SLACK: f64 = 0.06;
+        let ratio = |rect: Rect<OnScreen>| f64::from(rect.width) / f64::from(width.max(1));
+        let whole = [self.client, self.outer, self.window.bounds].map(ratio).into_iter().find(|ratio| {
+            (1.0..=4.0).contains(&ratio.round()) && (ratio - ratio.round()).abs() < SLACK * ratio.round()
+        });
+        whole.map(f64::round).or(Some(ratio(self.client)).filter(|ratio| (1.0..4.0).contains(ratio))).unwrap_or(1.0)
+    }
+
+    /// Whether extents have this window's size, and whether its place too.
+    fn fits(&self, (x, y, width, height): Extents) -> (bool, bool) {
+        let scale = self.scale(width);
+        let near =
+            |units: i32, pixels: i32, slack: f64| (f64::from(units) * scale - f64::from(pixels)).abs() <= slack * scale;
+        let sized = |rect: &Rect<OnScreen>| near(width, rect.width, 12.0) && near(height, rect.height, 12.0);
+        let rects = [self.client, self.outer, self.window.bounds];
+        (rects.iter().any(sized), rects.iter().any(|rect| sized(rect) && near(x, rect.x, 2.0) && near(y, rect.y, 2.0)))
+    }
+}
+
+impl Mapping {
+    /// `None` where the toolkit does not know. A known rectangle may be empty.
+    pub fn rect(&self, (x, y, width, height): Extents) -> Option<Rect<InWindow>> {
+        let scaled = |units: i32| (f64::from(units) * self.scale).round() as i32;
+        let known = x > NOWHERE && y > NOWHERE && width >= 0 && height >= 0;
+        known.then(|| Rect::new(scaled(x), scaled(y), scaled(width), scaled(height)).moved(self.dx, self.dy))
+    }
+
+    pub fn units(&self, point: Point<InWindow>) -> (i32, i32) {
+        let unscaled = |pixels: i32| (f64::from(pixels) / self.scale) as i32;
+        (unscaled(point.x.saturating_sub(self.dx)), unscaled(point.y.saturating_sub(self.dy)))
+    }
+
+    pub fn moved(self, dx: i32, dy: i32) -> Self {
+        Self { dx: self.dx.saturating_add(dx), dy: self.dy.saturating_add(dy), ..self }
+    }
+}

@@ -1,0 +1,250 @@
+//! Tables, trees and sheets of native toolkits. Their cells are made on demand and may number billions, so they are
+//! asked for by row and column, and only where a person can see them.
+
+use super::frame::Frame;
+use super::native::State;
+use super::object::{COMPONENT, Handle, Object, Part, TABLE, TEXT, offers};
+use super::walk::{Candidate, Item, Walk};
+use crate::atspi::app::Link;
+use crate::dbus::Batch;
+use deskhand_model::{Cells, Deadline, Element, Grid, Node, Point, Reach, Result, Role, States, parse_cell};
+use std::ops::Range;
+
+/// A table with no more cells than this is cheaper to read whole than to probe.
+const SMALL: i64 = 100;
+/// A table with more cells than this is a sheet, mostly empty.
+const SHEET: i64 = 50_000_000;
+const MAX_CELLS: i32 = 30_000;
+const MAX_COLUMNS: i32 = 100;
+/// No row is lower than this, which bounds how many can be in view.
+const LEAST_ROW_HEIGHT: i32 = 6;
+
+impl Walk<'_> {
+    /// Queues the cells of a table. False if it has no rows and columns, like a list of ordinary widgets.
+    pub fn expand_grid(&mut self, index: usize) -> Result<bool> {
+        let table = self.items[index].object.clone();
+        let Some((rows, columns)) = size(&mut self.link, &table)? else { return Ok(false) };
+        let cells = i64::from(rows) * i64::from(columns);
+        if cells > SHEET {
+            return self.expand_sheet(index, rows).map(|()| true);
+        }
+        let shown_columns = columns.min(MAX_COLUMNS);
+        let whole = self.request.reach == Reach::Everything;
+        let mut chosen: Vec<i32> = match whole || cells <= SMALL {
+            true => (0..rows.min(MAX_CELLS / shown_columns.max(1))).collect(),
+            false => self.rows_in_view(index, rows)?.collect(),
+        };
+        chosen.extend(self.named_rows(&table)?);
+        chosen.sort_unstable();
+        chosen.dedup();
+        let item = &mut self.items[index];
+        let passed_over = if whole { &mut item.node.unread } else { &mut item.node.off_screen };
+        *passed_over += (rows as usize).saturating_sub(chosen.len());
+        item.node.unread += (columns - shown_columns) as usize;
+        item.node.states |= States::SCROLLS;
+
+        let is_list = item.node.role == Role::List;
+        let headed = if is_list { 0 } else { shown_columns };
+        let headers = self
+            .link
+            .ask_each(0..headed, |batch, column| table.call::<Object>(batch, TABLE, "GetColumnHeader", &column))?;
+        for (order, object) in headers.into_iter().flatten().filter(Object::exists).enumerate() {
+            self.offer(Candidate { object, parent: index, order, handle: None });
+        }
+        let places = chosen.iter().flat_map(|row| (0..shown_columns).map(move |column| (*row, column)));
+        let found = self.link.ask_each(places, |batch, (row, column)| table.cell_at(batch, row, column))?;
+        for (row, cells) in chosen.iter().zip(found.chunks(shown_columns.max(1) as usize)) {
+            let cells: Vec<_> = cells.iter().flatten().filter(|cell| cell.exists()).collect();
+            let order = MAX_COLUMNS as usize + *row as usize;
+            match cells[..] {
+                [] => {}
+                [only] if is_list => self.offer(Candidate { object: only.clone(), parent: index, order, handle: None }),
+                _ => self.add_row(index, order, &cells),
+            }
+        }
+        Ok(true)
+    }
+
+    /// These toolkits have cells but no rows.
+    fn add_row(&mut self, table: usize, order: usize, cells: &[&Object]) {
+        let mut scope = self.items[table].scope;
+        let node = Node::new(cells[0].element(Part::Row), Role::Row);
+        scope.wanted |= self.request.root.as_ref() == Some(&node.element);
+        let named = cells.iter().any(|cell| self.path.contains(*cell));
+        scope.whole |= named;
+        if scope.wanted || named {
+            self.items.push(Item::new(cells[0].clone(), table, order, node, scope));
+            for (order, cell) in cells.iter().enumerate() {
+                self.offer(Candidate { object: (*cell).clone(), parent: self.items.len() - 1, order, handle: None });
+            }
+        }
+    }
+
+    /// The rows of the cells that the request names.
+    fn named_rows(&mut self, table: &Object) -> Result<Vec<i32>> {
+        let path: Vec<_> = self.path.iter().cloned().collect();
+        let parents = self.link.ask_each(&path, |batch, object| object.parent(batch))?;
+        let cells = path.into_iter().zip(parents).filter(|(_, parent)| parent.as_ref() == Some(table));
+        self.rows_of(table, cells.map(|(cell, _)| cell).collect())
+    }
+
+    fn rows_of(&mut self, table: &Object, cells: Vec<Object>) -> Result<Vec<i32>> {
+        let indices = self.link.ask_each(&cells, |batch, cell| cell.index(batch))?;
+        let indices = indices.into_iter().flatten().filter(|index| *index >= 0);
+        let rows =
+            self.link.ask_each(indices, |batch, index| table.call::<i32>(batch, TABLE, "GetRowAtIndex", &index))?;
+        Ok(rows.into_iter().flatten().filter(|row| *row >= 0).collect())
+    }
+
+    /// What lies at these offsets from the top left of a table's visible part; negative ones count from the far edge.
+    fn hit_test(&mut self, index: usize, offsets: &[(i32, i32)]) -> Result<Vec<Object>> {
+        let Item { object: table, node, scope, .. } = &self.items[index];
+        let Some(view) = node.visible else { return Ok(Vec::new()) };
+        let along = |start: i32, length: i32, offset: i32| start + offset.rem_euclid(length);
+        let hits = self.link.ask_each(offsets, |batch, (dx, dy)| {
+            let (x, y) =
+                scope.mapping.units(Point::new(along(view.x, view.width, *dx), along(view.y, view.height, *dy)));
+            table.call::<Object>(batch, COMPONENT, "GetAccessibleAtPoint", &(x, y, self.toolkit.coordinates()))
+        })?;
+        Ok(hits.into_iter().flatten().filter(|hit| hit.exists() && hit != table).collect())
+    }
+
+    /// A range that holds every row in view, and a few more.
+    fn rows_in_view(&mut self, index: usize, rows: i32) -> Result<Range<i32>> {
+        const MARGIN: i32 = 3;
+        let Some(view) = self.items[index].node.visible else { return Ok(0..0) };
+        let table = self.items[index].object.clone();
+        // Headers, indents and scroll bars take the edges, so several points are tried.
+        let mut probe = |heights: [i32; 3]| {
+            let offsets: Vec<_> =
+                heights.into_iter().flat_map(|dy| [(8, dy), (48, dy), (view.width / 2, dy)]).collect();
+            let hits = self.hit_test(index, &offsets)?;
+            self.rows_of(&table, hits)
+        };
+        let first = probe([4, 30, 50])?.into_iter().min().unwrap_or(0);
+        let most = first.saturating_add(view.height / LEAST_ROW_HEIGHT);
+        let last = probe([-3, -12, -24])?.into_iter().max().filter(|last| *last >= first).unwrap_or(most).min(most);
+        Ok((first - MARGIN).max(0)..last.saturating_add(MARGIN).min(rows))
+    }
+
+    fn expand_sheet(&mut self, index: usize, rows: i32) -> Result<()> {
+        let sheet = self.items[index].object.clone();
+        // Indices overflow far down a sheet, but a cell's name tells its place.
+        let corners = self.hit_test(index, &[(2, 2), (-2, -2)])?;
+        let names = self.link.ask_each(&corners, |batch, cell| cell.name(batch))?;
+        let corners: Vec<_> = names.iter().flatten().filter_map(|name| name.split(' ').find_map(parse_cell)).collect();
+        let item = &mut self.items[index];
+        item.node.states |= States::SHEET | States::SCROLLS;
+        let mut places = Vec::new();
+        match corners[..] {
+            _ if !item.scope.wanted => {}
+            [(top, left), (bottom, right)] => {
+                let all = (top..=bottom).flat_map(|row| (left..=right).map(move |column| (row as i32, column as i32)));
+                // Hidden rows can put the corners far apart.
+                places.extend(all.take(MAX_CELLS as usize / 10));
+                item.node.unread +=
+                    bottom.saturating_sub(places.last().map_or(bottom, |(row, _)| *row as u32)) as usize;
+                item.node.off_screen += (rows as usize).saturating_sub(bottom.saturating_sub(top) as usize + 1);
+            }
+            _ => item.node.unread += 1,
+        }
+        let handles = self.request.through.iter().chain(&self.request.root).filter_map(Element::native::<Handle>);
+        let mut named: Vec<_> = handles
+            .filter_map(|handle| match handle.part {
+                Part::Cell(row, column) if handle.object == sheet => Some((row, column)),
+                _ => None,
+            })
+            .collect();
+        named.extend(self.request.cell.map(|(row, column)| (row as i32, column as i32)));
+        places.extend(&named);
+        places.sort_unstable();
+        places.dedup();
+
+        let cells = self.link.ask_each(&places, |batch, (row, column)| sheet.cell_at(batch, *row, *column))?;
+        let cells: Vec<_> = places
+            .into_iter()
+            .zip(cells)
+            .filter_map(|(place, cell)| Some((place, cell.filter(Object::exists)?)))
+            .collect();
+        let mut batch = Batch::default();
+        let pending: Vec<_> =
+            cells.iter().map(|(_, cell)| (cell.text_length(&mut batch), cell.state(&mut batch))).collect();
+        let replies = self.link.run(&batch)?;
+        let mut cursor_seen = false;
+        for (order, ((place, object), (length, state))) in cells.into_iter().zip(pending).enumerate() {
+            let state = State::from(replies.get(state).unwrap_or_default());
+            let cursor =
+                state.intersects(State::FOCUSED | State::SELECTED) && !std::mem::replace(&mut cursor_seen, true);
+            if cursor || replies.get(length) > Some(0) || named.contains(&place) {
+                let handle = Some(Handle { object: sheet.clone(), part: Part::Cell(place.0, place.1) });
+                self.offer(Candidate { object, parent: index, order, handle });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn size(link: &mut Link, table: &Object) -> Result<Option<(i32, i32)>> {
+    if !offers(&link.ask(|batch| table.interfaces(batch))?.unwrap_or_default(), TABLE) {
+        return Ok(None);
+    }
+    let size = link.ask_each(["NRows", "NColumns"], |batch, property| table.get::<i32>(batch, TABLE, property))?;
+    Ok(size[0].zip(size[1]).filter(|(rows, columns)| *rows >= 0 && *columns >= 0))
+}
+
+impl Frame {
+    pub fn cells(&self, table: &Element, range: &Cells, deadline: &Deadline) -> Result<Option<Grid>> {
+        /// Cells per round. The app keeps each one alive for a while, and stays responsive between rounds.
+        const CHUNK: usize = 1024;
+        let table = &Handle::of(table)?.object;
+        let link = &mut self.app.link(deadline)?;
+        let Some((rows, columns)) = size(link, table)? else { return Ok(None) };
+        let within =
+            |range: &Range<u32>, size: i32| range.start.min(size as u32) as i32..range.end.min(size as u32) as i32;
+        let (rows, columns) = (within(&range.rows, rows), within(&range.columns, columns));
+        let places: Vec<_> = rows.flat_map(|row| columns.clone().map(move |column| (row, column))).collect();
+        let mut texts = Vec::new();
+        for places in places.chunks(CHUNK) {
+            let cells = link.ask_each(places, |batch, (row, column)| table.cell_at(batch, *row, *column))?;
+            texts.extend(cell_texts(link, &cells, 3)?);
+        }
+        Ok(Some(texts.chunks(columns.len().max(1)).map(<[_]>::to_vec).collect()))
+    }
+}
+
+/// A cell's own text; else its name; else, down to `depth`, the text of its children.
+fn cell_texts(link: &mut Link, cells: &[Option<Object>], depth: usize) -> Result<Vec<String>> {
+    let present: Vec<_> = cells.iter().flatten().filter(|cell| cell.exists()).collect();
+    let interfaces = link.ask_each(&present, |batch, cell| cell.interfaces(batch))?;
+    let has_text: Vec<_> =
+        interfaces.iter().map(|offered| offers(offered.as_deref().unwrap_or_default(), TEXT)).collect();
+    let own =
+        link.ask_each(
+            present.iter().zip(&has_text),
+            |batch, (cell, has_text)| if *has_text { cell.text(batch, -1) } else { cell.name(batch) },
+        )?;
+    let mut texts = Vec::new();
+    for ((cell, has_text), own) in present.iter().zip(has_text).zip(own) {
+        let mut text = own.unwrap_or_default();
+        if depth > 0 && (text.contains('\u{fffc}') || (text.is_empty() && !has_text)) {
+            let children = link.ask(|batch| cell.children(batch))?.unwrap_or_default();
+            let inner = cell_texts(link, &children.into_iter().map(Some).collect::<Vec<_>>(), depth - 1)?;
+            text = match text.is_empty() {
+                true => inner.join(" "),
+                false => text
+                    .split('\u{fffc}')
+                    .zip(inner.iter().map(String::as_str).chain(std::iter::repeat("")))
+                    .flat_map(<[_; 2]>::from)
+                    .collect(),
+            }
+            .trim()
+            .into();
+        }
+        texts.push(text);
+    }
+    let mut texts = texts.into_iter();
+    Ok(cells
+        .iter()
+        .map(|cell| cell.as_ref().filter(|cell| cell.exists()).and_then(|_| texts.next()).unwrap_or_default())
+        .collect())
+}

@@ -1,0 +1,70 @@
+//! Tells whether a pointer would reach an element of a web page, where anything may lie over anything.
+
+use super::app::Link;
+use super::frame::{Frame, Placement};
+use super::native;
+use super::object::{COMPONENT, Handle, Object};
+use deskhand_model::{Deadline, InWindow, Node, Point, Result};
+use std::time::Duration;
+
+const DEEPEST: usize = 100;
+/// Chromium answers with a guess, and has the true answer ready for whoever asks again.
+const SECOND_OPINIONS: usize = 3;
+const PAUSE: Duration = Duration::from_millis(30);
+
+impl Frame {
+    pub fn is_obstructed(
+        &self,
+        place: &Placement,
+        node: &Node,
+        at: Point<InWindow>,
+        deadline: &Deadline,
+    ) -> Result<bool> {
+        if !self.toolkit().is_browser() {
+            return Ok(false);
+        }
+        let link = &mut self.app.link(deadline)?;
+        let own = lineage(link, &Handle::of(&node.element)?.object)?;
+        let roles = link.ask_each(&own, |batch, object| object.role(batch))?;
+        let Some(page) = roles.iter().rposition(|role| *role == Some(native::DOCUMENT_WEB)) else { return Ok(false) };
+        // The list of a <select> is drawn outside the page.
+        if roles[..page].contains(&Some(native::COMBO_BOX)) && roles[0] != Some(native::COMBO_BOX) {
+            return Ok(false);
+        }
+        let mapping = self.mapping(link, place)?;
+        let (x, y) = mapping.units(at);
+        for _ in 0..SECOND_OPINIONS {
+            let mut hit = own[page].clone();
+            for _ in 0..DEEPEST {
+                match link.ask(|batch| hit.call::<Object>(batch, COMPONENT, "GetAccessibleAtPoint", &(x, y, 0u32)))? {
+                    Some(inner) if inner.exists() && inner != hit => hit = inner,
+                    _ => break,
+                }
+            }
+            if own.contains(&hit) || lineage(link, &hit)?.contains(&own[0]) {
+                return Ok(false);
+            }
+            // A floating label or a drawn-on checkmark is small, and passes its clicks on. An overlay is large.
+            let cover = link.ask(|batch| hit.extents(batch, 0))?.and_then(|extents| mapping.rect(extents));
+            let is_control = link
+                .ask(|batch| hit.role(batch))?
+                .is_some_and(|role| native::role(role, Default::default()).is_control());
+            if !is_control && cover.zip(node.bounds).is_none_or(|(cover, own)| cover.area() < 2 * own.area()) {
+                return Ok(false);
+            }
+            deadline.sleep(PAUSE)?;
+        }
+        Ok(true)
+    }
+}
+
+fn lineage(link: &mut Link, object: &Object) -> Result<Vec<Object>> {
+    let mut lineage = vec![object.clone()];
+    while let Some(parent) = link
+        .ask(|batch| lineage[lineage.len() - 1].parent(batch))?
+        .filter(|parent| parent.exists() && parent.bus == object.bus && lineage.len() < DEEPEST)
+    {
+        lineage.push(parent);
+    }
+    Ok(lineage)
+}

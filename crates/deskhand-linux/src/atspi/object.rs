@@ -1,0 +1,182 @@
+//! One accessible object, and the calls that it answers.
+
+use crate::dbus::{Batch, Pending, Target};
+use deskhand_model::{Element, Error, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+use std::sync::Arc;
+use zbus::{DynamicType, OwnedObjectPath, Signature, Type};
+
+pub const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
+pub const ACTION: &str = "org.a11y.atspi.Action";
+pub const APPLICATION: &str = "org.a11y.atspi.Application";
+pub const COLLECTION: &str = "org.a11y.atspi.Collection";
+pub const COMPONENT: &str = "org.a11y.atspi.Component";
+pub const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
+pub const SELECTION: &str = "org.a11y.atspi.Selection";
+pub const TABLE: &str = "org.a11y.atspi.Table";
+pub const TEXT: &str = "org.a11y.atspi.Text";
+pub const VALUE: &str = "org.a11y.atspi.Value";
+
+const ROOT: &str = "/org/a11y/atspi/accessible/root";
+const NULL: &str = "/org/a11y/atspi/null";
+
+/// A unique bus name and a path, which together stay with an object for its life.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(from = "(String, OwnedObjectPath)")]
+pub struct Object {
+    pub bus: Arc<str>,
+    path: Arc<str>,
+}
+
+/// What stands behind an `Element`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Handle {
+    pub object: Object,
+    pub part: Part,
+}
+
+/// Some things that a person sees have no object of their own that lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    Whole,
+    /// The table row that begins with this cell.
+    Row,
+    /// A cell of this sheet, by row and column: Calc makes a new object at each look-up.
+    Cell(i32, i32),
+    /// The nth stretch of this object's text between its children.
+    Run(usize),
+}
+
+pub type Extents = (i32, i32, i32, i32);
+
+impl From<(String, OwnedObjectPath)> for Object {
+    fn from((bus, path): (String, OwnedObjectPath)) -> Self {
+        Self { bus: bus.into(), path: path.as_str().into() }
+    }
+}
+
+impl Type for Object {
+    const SIGNATURE: &'static Signature = <(String, OwnedObjectPath)>::SIGNATURE;
+}
+
+impl Handle {
+    pub fn of(element: &Element) -> Result<&Self> {
+        element.native().ok_or_else(|| Error::internal("The element is not an AT-SPI object."))
+    }
+}
+
+impl Object {
+    pub fn root(bus: &str) -> Self {
+        Self { bus: bus.into(), path: ROOT.into() }
+    }
+
+    pub fn exists(&self) -> bool {
+        &*self.path != NULL && !self.bus.is_empty()
+    }
+
+    pub fn element(&self, part: Part) -> Element {
+        Element::new(Handle { object: self.clone(), part })
+    }
+
+    pub fn target(&self) -> Target<'_> {
+        Target { name: &self.bus, path: &self.path }
+    }
+
+    pub fn call<T>(
+        &self,
+        batch: &mut Batch,
+        interface: &str,
+        member: &str,
+        body: &(impl Serialize + DynamicType),
+    ) -> Pending<T>
+    where
+        T: DeserializeOwned + Type,
+    {
+        batch.call(self.target(), interface, member, body)
+    }
+
+    pub fn get<T: DeserializeOwned + Type>(&self, batch: &mut Batch, interface: &str, property: &str) -> Pending<T> {
+        batch.get(self.target(), interface, property)
+    }
+
+    pub fn name(&self, batch: &mut Batch) -> Pending<String> {
+        self.get(batch, ACCESSIBLE, "Name")
+    }
+
+    pub fn parent(&self, batch: &mut Batch) -> Pending<Object> {
+        self.get(batch, ACCESSIBLE, "Parent")
+    }
+
+    pub fn index(&self, batch: &mut Batch) -> Pending<i32> {
+        self.call(batch, ACCESSIBLE, "GetIndexInParent", &())
+    }
+
+    pub fn child_count(&self, batch: &mut Batch) -> Pending<i32> {
+        self.get(batch, ACCESSIBLE, "ChildCount")
+    }
+
+    /// Never for an object that may have very many: Calc would build two billion cells.
+    pub fn children(&self, batch: &mut Batch) -> Pending<Vec<Object>> {
+        self.call(batch, ACCESSIBLE, "GetChildren", &())
+    }
+
+    pub fn child(&self, batch: &mut Batch, index: i32) -> Pending<Object> {
+        self.call(batch, ACCESSIBLE, "GetChildAtIndex", &index)
+    }
+
+    pub fn role(&self, batch: &mut Batch) -> Pending<u32> {
+        self.call(batch, ACCESSIBLE, "GetRole", &())
+    }
+
+    pub fn state(&self, batch: &mut Batch) -> Pending<Vec<u32>> {
+        self.call(batch, ACCESSIBLE, "GetState", &())
+    }
+
+    pub fn interfaces(&self, batch: &mut Batch) -> Pending<Vec<String>> {
+        self.call(batch, ACCESSIBLE, "GetInterfaces", &())
+    }
+
+    pub fn attributes(&self, batch: &mut Batch) -> Pending<HashMap<String, String>> {
+        self.call(batch, ACCESSIBLE, "GetAttributes", &())
+    }
+
+    pub fn relations(&self, batch: &mut Batch) -> Pending<Vec<(u32, Vec<Object>)>> {
+        self.call(batch, ACCESSIBLE, "GetRelationSet", &())
+    }
+
+    pub fn extents(&self, batch: &mut Batch, coordinates: u32) -> Pending<Extents> {
+        self.call(batch, COMPONENT, "GetExtents", &coordinates)
+    }
+
+    pub fn action_count(&self, batch: &mut Batch) -> Pending<i32> {
+        self.get(batch, ACTION, "NActions")
+    }
+
+    /// One at a time: `GetActions` gives translated or empty names.
+    pub fn action_name(&self, batch: &mut Batch, index: i32) -> Pending<String> {
+        self.call(batch, ACTION, "GetName", &index)
+    }
+
+    pub fn text_length(&self, batch: &mut Batch) -> Pending<i32> {
+        self.get(batch, TEXT, "CharacterCount")
+    }
+
+    /// With the real length: to GTK 4 an end of -1 means nothing at all.
+    pub fn text(&self, batch: &mut Batch, length: i32) -> Pending<String> {
+        self.call(batch, TEXT, "GetText", &(0, length))
+    }
+
+    pub fn number(&self, batch: &mut Batch, property: &str) -> Pending<f64> {
+        self.get(batch, VALUE, property)
+    }
+
+    pub fn cell_at(&self, batch: &mut Batch, row: i32, column: i32) -> Pending<Object> {
+        self.call(batch, TABLE, "GetAccessibleAt", &(row, column))
+    }
+}
+
+pub fn offers(interfaces: &[String], interface: &str) -> bool {
+    interfaces.iter().any(|offered| offered == interface)
+}

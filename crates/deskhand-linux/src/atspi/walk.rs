@@ -1,0 +1,515 @@
+//! Finds which elements a window has, breadth first, with each question asked of a whole level at once.
+//!
+//! An app spends 20 to 130 µs on a call, so the cost of a read is the number of calls. Each round therefore asks
+//! only what the round before has shown to be needed.
+
+use super::app::Link;
+use super::frame::{Frame, Mapping, Placement, top_levels};
+use super::native::{self, State};
+use super::object::{COLLECTION, Extents, Handle, Object, Part};
+use super::toolkit::{Toolkit, is_class_name};
+use crate::dbus::Batch;
+use deskhand_model::{Code, Deadline, InWindow, Node, Reach, Read, Reading, Rect, Result, Role, States, Window};
+use std::collections::{HashMap, HashSet, VecDeque};
+
+/// Elements per round, so that a walk that runs out of time keeps most of its work.
+const CHUNK: usize = 512;
+const MAX_ELEMENTS: usize = 60_000;
+const MAX_DEPTH: usize = 200;
+/// More children than this are never asked for in one call.
+const MAX_CHILDREN: i32 = 20_000;
+const EVERYWHERE: Rect<InWindow> = Rect::new(-(1 << 20), -(1 << 20), 1 << 21, 1 << 21);
+
+pub struct Walk<'a> {
+    pub link: Link<'a>,
+    pub toolkit: Toolkit,
+    pub request: &'a Read,
+    pub window: &'a Window,
+    pub items: Vec<Item>,
+    pub queue: VecDeque<Candidate>,
+    /// The elements that the request names, and their ancestors.
+    pub path: HashSet<Object>,
+    seen: HashSet<Object>,
+    /// What the pages of a browser show, with the page of each.
+    showing: HashMap<Object, usize>,
+    /// Items before this one have their content.
+    pub described: usize,
+}
+
+pub struct Item {
+    pub object: Object,
+    pub parent: usize,
+    /// Its place among its siblings.
+    pub order: usize,
+    pub native: u32,
+    pub state: State,
+    pub node: Node,
+    /// What its children inherit.
+    pub scope: Scope,
+    /// Firefox's text of a container, with U+FFFC for each child.
+    pub hypertext: String,
+}
+
+pub struct Candidate {
+    pub object: Object,
+    pub parent: usize,
+    pub order: usize,
+    /// The sheet and the place in it, for a cell.
+    pub handle: Option<Handle>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub mapping: Mapping,
+    pub clip: Rect<InWindow>,
+    pub depth: usize,
+    /// Inside something that scrolls, where not showing means out of view rather than hidden.
+    pub scrolled: bool,
+    /// Read what is out of view too.
+    pub whole: bool,
+    /// At or below the root that was asked for.
+    pub wanted: bool,
+    pub web: bool,
+    /// Inside LibreOffice's own widgets.
+    pub office: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sight {
+    Shown,
+    OffScreen,
+    Hidden,
+}
+
+struct Probe {
+    candidate: Candidate,
+    state: Option<State>,
+    extents: Option<Extents>,
+}
+
+impl Frame {
+    pub fn read(&self, place: &Placement, request: &Read, deadline: &Deadline) -> Result<Reading> {
+        let mut link = self.app.link(deadline)?;
+        let scope = Scope {
+            mapping: self.mapping(&mut link, place)?,
+            clip: place.window.content(),
+            depth: 0,
+            scrolled: false,
+            whole: request.reach != Reach::InView,
+            wanted: request.root.is_none(),
+            web: false,
+            office: false,
+        };
+        let mut node = Node::new(self.object.element(Part::Whole), Role::Window);
+        (node.bounds, node.visible) = (Some(scope.clip), Some(scope.clip));
+        let root = Item::new(self.object.clone(), 0, 0, node, scope);
+        let mut walk = Walk {
+            link,
+            toolkit: self.toolkit(),
+            request,
+            window: place.window,
+            items: vec![root],
+            queue: VecDeque::new(),
+            path: HashSet::new(),
+            seen: HashSet::from([self.object.clone()]),
+            showing: HashMap::new(),
+            described: 1,
+        };
+        walk.trace_paths()?;
+        walk.expand(0)?;
+        match walk.run() {
+            Err(error) if error.code == Code::Timeout && !error.is_kind("cancelled") => walk.items[0].node.unread += 1,
+            other => other?,
+        }
+        Ok(walk.assemble())
+    }
+}
+
+impl Item {
+    pub fn new(object: Object, parent: usize, order: usize, node: Node, scope: Scope) -> Self {
+        Self { object, parent, order, native: 0, state: State::empty(), node, scope, hypertext: String::new() }
+    }
+}
+
+impl Walk<'_> {
+    fn run(&mut self) -> Result<()> {
+        self.drain()?;
+        self.adopt_popups()?;
+        self.adopt_strays()?;
+        self.drain()?;
+        self.describe()
+    }
+
+    fn drain(&mut self) -> Result<()> {
+        while !self.queue.is_empty() && self.items.len() < MAX_ELEMENTS {
+            let chunk: Vec<_> = self.queue.drain(..self.queue.len().min(CHUNK)).collect();
+            let first = self.items.len();
+            self.admit(chunk)?;
+            self.expand(first)?;
+            if self.items.len() - self.described >= CHUNK {
+                self.describe()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Climbs from each element that the request names, so that the walk prunes none of their ancestors.
+    fn trace_paths(&mut self) -> Result<()> {
+        let named = self.request.through.iter().chain(&self.request.root);
+        let mut level = named.map(|element| Ok(Handle::of(element)?.object.clone())).collect::<Result<Vec<_>>>()?;
+        for _ in 0..MAX_DEPTH {
+            level.retain(|object| {
+                object.exists() && object.bus == self.items[0].object.bus && self.path.insert(object.clone())
+            });
+            if level.is_empty() {
+                break;
+            }
+            level = self.link.ask_each(&level, |batch, object| object.parent(batch))?.into_iter().flatten().collect();
+        }
+        Ok(())
+    }
+
+    /// Keeps the candidates that are to be read, as items.
+    fn admit(&mut self, chunk: Vec<Candidate>) -> Result<()> {
+        let (by_state, coordinates) = (self.toolkit.reports_showing(), self.toolkit.coordinates());
+        let mut batch = Batch::default();
+        let mut first_question = |object: &Object| match by_state {
+            true => (Some(object.state(&mut batch)), None),
+            false => (None, Some(object.extents(&mut batch, coordinates))),
+        };
+        let pending: Vec<_> = chunk.iter().map(|candidate| first_question(&candidate.object)).collect();
+        let replies = self.link.run(&batch)?;
+        let mut probes = Vec::new();
+        for (candidate, (state, extents)) in chunk.into_iter().zip(pending) {
+            let probe = Probe { candidate, state: replies.get(state).map(State::from), extents: replies.get(extents) };
+            if (probe.state.is_some() || !by_state) && self.keeps(&probe).is_some() {
+                probes.push(probe);
+            }
+        }
+
+        let mut batch = Batch::default();
+        let mut second_question = |object: &Object| match by_state {
+            true => (object.role(&mut batch), None, Some(object.extents(&mut batch, coordinates))),
+            false => (object.role(&mut batch), Some(object.state(&mut batch)), None),
+        };
+        let pending: Vec<_> = probes.iter().map(|probe| second_question(&probe.candidate.object)).collect();
+        let replies = self.link.run(&batch)?;
+        for (mut probe, (role, state, extents)) in probes.into_iter().zip(pending) {
+            probe.state = probe.state.or(replies.get(state).map(State::from));
+            probe.extents = probe.extents.or(replies.get(extents));
+            if let Some(native) = replies.get(role) {
+                self.add(probe, native);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether to read on, by what is known so far. What is passed over for being out of view is counted.
+    fn keeps(&mut self, probe: &Probe) -> Option<Sight> {
+        let parent = &self.items[probe.candidate.parent];
+        let bounds = probe.extents.and_then(|extents| parent.scope.mapping.rect(extents));
+        let mut sight = self.sight(probe, parent, bounds);
+        // Until its role is known, what lies outside the window may be a popup.
+        if sight == Sight::OffScreen && self.in_popup(bounds) {
+            sight = Sight::Shown;
+        }
+        let named = self.path.contains(&probe.candidate.object) || probe.candidate.handle.is_some();
+        match sight {
+            Sight::OffScreen if !parent.scope.whole && !named => {
+                self.items[probe.candidate.parent].node.off_screen += 1;
+                None
+            }
+            Sight::Hidden => None,
+            _ => Some(sight),
+        }
+    }
+
+    fn sight(&self, probe: &Probe, parent: &Item, bounds: Option<Rect<InWindow>>) -> Sight {
+        let state = probe.state.unwrap_or(State::VISIBLE);
+        // Firefox's own buttons may be SHOWING without being VISIBLE; they are not drawn.
+        if state.contains(State::DEFUNCT) || !state.contains(State::VISIBLE) {
+            return Sight::Hidden;
+        }
+        let out_of_view = if parent.scope.scrolled { Sight::OffScreen } else { Sight::Hidden };
+        // A minimised window shows nothing, and some toolkits say so of every widget.
+        if self.toolkit.reports_showing() && !state.contains(State::SHOWING) && !self.is_unmapped_qt() {
+            // A scroll pane's own children are its scroll bars, and GTK 3 gives what it never laid out one pixel.
+            let never_laid_out = probe.extents.is_some_and(|(_, _, width, height)| (width, height) == (1, 1));
+            let bar = parent.native == native::SCROLL_PANE && !parent.scope.office;
+            return if bar || (never_laid_out && !parent.scope.web) { Sight::Hidden } else { out_of_view };
+        }
+        match bounds {
+            // In a browser, children may overflow a parent that has no size, and SHOWING is to be trusted.
+            _ if self.toolkit.is_browser() => Sight::Shown,
+            // GTK 4 gives no size to the rows that it keeps ready beyond the edge of a list.
+            Some(bounds)
+                if bounds.is_empty() && (parent.node.role.is_collection() || parent.node.is(States::OFFSCREEN)) =>
+            {
+                out_of_view
+            }
+            Some(bounds) if bounds.is_empty() => Sight::Hidden,
+            Some(bounds) if bounds.intersect(parent.scope.clip).is_none() => Sight::OffScreen,
+            _ => Sight::Shown,
+        }
+    }
+
+    fn is_unmapped_qt(&self) -> bool {
+        self.toolkit == Toolkit::Qt && self.window.minimized
+    }
+
+    fn in_popup(&self, bounds: Option<Rect<InWindow>>) -> bool {
+        bounds.is_some_and(|bounds| self.popup_at(bounds).is_some())
+    }
+
+    /// The open popup that an element fills, give or take a border and a shadow.
+    fn popup_at(&self, bounds: Rect<InWindow>) -> Option<Rect<InWindow>> {
+        let fills = |popup: &Rect<InWindow>| {
+            popup.intersect(bounds).is_some_and(|shared| shared.area() * 2 > popup.area().max(bounds.area()))
+        };
+        self.window.popups.iter().map(|popup| popup.bounds).find(fills)
+    }
+
+    fn add(&mut self, mut probe: Probe, native: u32) {
+        let parent = &self.items[probe.candidate.parent];
+        let mut scope = Scope { depth: parent.scope.depth + 1, ..parent.scope };
+        scope.office |= native == native::ROOT_PANE && self.toolkit == Toolkit::Gtk3;
+        let mut bounds = probe.extents.and_then(|extents| scope.mapping.rect(extents));
+        // LibreOffice's own widgets leave out the height of the menu bar, and the GTK widgets inside them do not.
+        // Each change-over is a child that has its parent's size in another place.
+        if let (true, Some(own), Some(outer)) = (scope.office, bounds, parent.node.bounds)
+            && (own.x, own.width, own.height) == (outer.x, outer.width, outer.height)
+            && own.y != outer.y
+            && matches!(native, native::ROOT_PANE | native::PANEL)
+            && parent.native == native::PANEL
+        {
+            scope.mapping = scope.mapping.moved(0, outer.y - own.y);
+            (bounds, probe.extents) = (Some(outer), None);
+        }
+        let Some(sight) = self.keeps(&probe) else { return };
+        let parent = &self.items[probe.candidate.parent];
+        let Candidate { object, order, handle, .. } = probe.candidate;
+        let state = probe.state.unwrap_or_default();
+        // Firefox shows the list of a closed <select> as if it were open.
+        if self.toolkit.is_browser()
+            && parent.native == native::COMBO_BOX
+            && native == native::MENU
+            && !parent.state.contains(State::EXPANDED)
+        {
+            return;
+        }
+
+        // In GTK 4 a scroll bar's position is on a range inside it.
+        let role = if parent.native == native::SCROLL_BAR { Role::ScrollBar } else { native::role(native, state) };
+        let mut node =
+            Node::new(handle.map_or_else(|| object.element(Part::Whole), |cell| cell.object.element(cell.part)), role);
+        node.states = native::states(native, role, state);
+        node.states.set(States::OFFSCREEN, sight == Sight::OffScreen);
+        node.bounds = bounds.filter(|bounds| !bounds.is_empty());
+        if let Some(popup) = node.bounds.and_then(|bounds| self.popup_at(bounds)) {
+            scope.clip = popup;
+        } else if role == Role::Menu && self.toolkit.is_browser() {
+            scope.clip = EVERYWHERE;
+        }
+        node.visible = node.bounds.filter(|_| sight == Sight::Shown).and_then(|bounds| bounds.intersect(scope.clip));
+
+        scope.web |= native == native::DOCUMENT_WEB;
+        // Qt has no role for a scroll area, and clips each widget to its parent.
+        let clips = match self.toolkit {
+            Toolkit::Qt => role == Role::Group || role.is_collection(),
+            _ => node.is(States::SCROLLS) || native == native::VIEWPORT || (role.is_collection() && !scope.web),
+        };
+        if clips {
+            scope.clip = node.visible.unwrap_or(scope.clip);
+            scope.scrolled |= self.toolkit != Toolkit::Qt || role.is_collection();
+        }
+        // What these keep out of sight is closed or put away, wherever they stand.
+        if matches!(role, Role::Menu | Role::Combobox)
+            || (native == native::PAGE_TAB && !state.contains(State::SELECTED))
+        {
+            scope.scrolled = false;
+        }
+        scope.wanted |= self.request.root.as_ref() == Some(&node.element);
+        // A named element is checked against the text of its row, so the row is read whole.
+        scope.whole |= self.path.contains(&object)
+            && (role.is_item() || (self.request.through.contains(&node.element) && node.is(States::OFFSCREEN)));
+        self.items.push(Item { native, state, ..Item::new(object, probe.candidate.parent, order, node, scope) });
+    }
+
+    /// Reads the names of the items from `first` on, and queues their children.
+    fn expand(&mut self, first: usize) -> Result<()> {
+        let mut batch = Batch::default();
+        let mut pending = Vec::new();
+        for item in &self.items[first..] {
+            let plain = matches!(item.native, native::FILLER | native::PANEL)
+                && !item.state.contains(State::MANAGES_DESCENDANTS);
+            let nameless =
+                matches!(item.native, native::SCROLL_BAR | native::VIEWPORT) || item.node.role == Role::Separator;
+            let name = (!nameless).then(|| item.object.name(&mut batch));
+            let counted = !plain && self.may_have_content(item);
+            pending.push((
+                name,
+                plain.then(|| item.object.children(&mut batch)),
+                counted.then(|| item.object.child_count(&mut batch)),
+            ));
+        }
+        let replies = self.link.run(&batch)?;
+        let (mut families, mut counted, mut grids) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, (name, children, count)) in (first..).zip(pending) {
+            self.items[index].node.name = replies.get(name).unwrap_or_default();
+            families.extend(replies.get(children).map(|children| (index, children)));
+            let item = &self.items[index];
+            match replies.get::<i32>(count) {
+                _ if item.scope.depth >= MAX_DEPTH => self.items[index].node.unread += 1,
+                Some(1..) if self.is_named_leaf(item) => {}
+                Some(count @ 1..)
+                    if item.node.role.is_collection()
+                        && !self.toolkit.is_browser()
+                        && self.toolkit != Toolkit::Gtk4 =>
+                {
+                    grids.push((index, count))
+                }
+                Some(count @ 1..) => counted.push((index, count)),
+                _ => {}
+            }
+        }
+        for (index, count) in grids {
+            if !self.expand_grid(index)? {
+                counted.push((index, count));
+            }
+        }
+        for (index, count) in counted.extract_if(.., |(_, count)| *count > MAX_CHILDREN) {
+            self.items[index].node.unread += count as usize;
+        }
+        let children = self.link.ask_each(&counted, |batch, (index, _)| self.items[*index].object.children(batch))?;
+        families
+            .extend(counted.iter().zip(children).map(|((index, _), children)| (*index, children.unwrap_or_default())));
+        for (index, children) in families {
+            self.enqueue(index, children)?;
+        }
+        Ok(())
+    }
+
+    fn may_have_content(&self, item: &Item) -> bool {
+        match item.node.role {
+            Role::ScrollBar => self.toolkit == Toolkit::Gtk4 && item.native == native::SCROLL_BAR,
+            Role::Separator | Role::Slider | Role::Progress => false,
+            Role::Text => item.native != native::STATIC && self.toolkit.is_browser(),
+            Role::TextField => !item.scope.web && self.toolkit != Toolkit::Qt,
+            Role::Image => item.scope.web,
+            Role::Cell => !item.node.element.native::<Handle>().is_some_and(|handle| handle.part != Part::Whole),
+            _ => true,
+        }
+    }
+
+    /// What is inside a named button only repeats the name, unless it is an open popup or the real button.
+    fn is_named_leaf(&self, item: &Item) -> bool {
+        let Node { role, name, .. } = &item.node;
+        let named = !name.is_empty() && !(self.toolkit == Toolkit::Gtk4 && is_class_name(name));
+        let wraps = self.toolkit == Toolkit::Gtk4 && !item.state.contains(State::FOCUSABLE);
+        (*role == Role::Button || role.is_two_state())
+            && named
+            && !wraps
+            && self.window.popups.is_empty()
+            && !item.state.contains(State::EXPANDED)
+    }
+
+    fn enqueue(&mut self, parent: usize, children: Vec<Object>) -> Result<()> {
+        let item = &self.items[parent];
+        if item.native == native::DOCUMENT_WEB
+            && !item.scope.whole
+            && item.scope.wanted
+            && !self.items[item.parent].scope.web
+        {
+            self.list_showing(parent)?;
+        }
+        for (order, object) in children.into_iter().enumerate() {
+            let scope = self.items[parent].scope;
+            let named = self.path.contains(&object);
+            if !object.exists()
+                || !(scope.wanted || named || self.items[parent].node.role.is_item() || self.in_row(parent))
+            {
+                continue;
+            }
+            if scope.web && !scope.whole && !named && !self.showing.is_empty() && !self.showing.contains_key(&object) {
+                self.items[parent].node.off_screen += 1;
+            } else {
+                self.offer(Candidate { object, parent, order, handle: None });
+            }
+        }
+        Ok(())
+    }
+
+    fn in_row(&self, mut index: usize) -> bool {
+        while index != 0 && !self.items[index].node.role.is_item() {
+            index = self.items[index].parent;
+        }
+        index != 0
+    }
+
+    /// Trees have cycles, and list some objects twice.
+    pub fn offer(&mut self, candidate: Candidate) {
+        if self.seen.insert(candidate.object.clone()) {
+            self.queue.push_back(candidate);
+        }
+    }
+
+    /// One call gives all that a page shows, which saves one for each element that it does not.
+    fn list_showing(&mut self, page: usize) -> Result<()> {
+        const ALL: i32 = 1;
+        const CANONICAL_ORDER: u32 = 1;
+        let states = vec![State::SHOWING.bits() as i32, 0];
+        let rule = (states, ALL, HashMap::<&str, &str>::new(), ALL, vec![0i32; 4], ALL, Vec::<&str>::new(), ALL, false);
+        let document = &self.items[page].object;
+        let matches = self.link.ask(|batch| {
+            document.call::<Vec<Object>>(batch, COLLECTION, "GetMatches", &(rule, CANONICAL_ORDER, 0, true))
+        })?;
+        self.showing.extend(matches.into_iter().flatten().map(|object| (object, page)));
+        Ok(())
+    }
+
+    /// A fixed or floating element shows although its parent is out of view, so pruning has missed it.
+    fn adopt_strays(&mut self) -> Result<()> {
+        let strays: Vec<_> = self
+            .showing
+            .iter()
+            .filter(|(object, _)| !self.seen.contains(object))
+            .map(|(object, page)| (object.clone(), *page))
+            .collect();
+        let parents = self.link.ask_each(&strays, |batch, (object, _)| object.parent(batch))?;
+        let mut adopted: Vec<_> = strays
+            .into_iter()
+            .zip(parents)
+            .filter(|(_, parent)| {
+                parent.as_ref().is_some_and(|parent| !self.showing.contains_key(parent) && !self.seen.contains(parent))
+            })
+            .map(|(stray, _)| stray)
+            .collect();
+        adopted.sort_by(|(a, _), (b, _)| a.target().path.cmp(b.target().path));
+        for (object, parent) in adopted {
+            self.offer(Candidate { object, parent, order: usize::MAX, handle: None });
+        }
+        Ok(())
+    }
+
+    /// Many popups are top levels of their app. Only those that the display shows count: Chromium keeps others.
+    fn adopt_popups(&mut self) -> Result<()> {
+        let mapping = self.items[0].scope.mapping;
+        let read: Vec<_> = self.items[1..]
+            .iter()
+            .filter_map(|item| item.node.bounds)
+            .filter_map(|bounds| self.popup_at(bounds))
+            .collect();
+        if self.window.popups.iter().all(|popup| read.contains(&popup.bounds)) || self.toolkit == Toolkit::Gtk4 {
+            return Ok(());
+        }
+        for top in top_levels(&mut self.link)? {
+            let popup = top.extents.and_then(|extents| mapping.rect(extents)).and_then(|bounds| self.popup_at(bounds));
+            if popup.is_some_and(|popup| !read.contains(&popup))
+                && (self.items[0].scope.wanted || self.path.contains(&top.object))
+            {
+                self.offer(Candidate { object: top.object, parent: 0, order: usize::MAX, handle: None });
+            }
+        }
+        Ok(())
+    }
+}

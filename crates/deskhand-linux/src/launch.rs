@@ -1,0 +1,191 @@
+//! Starts apps, by program or by desktop entry, never through a shell.
+
+use crate::process;
+use deskhand_model::{Caller, Code, Disturbance, Guard, Launch, Launched, Result, Window};
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
+
+/// Switches accessibility on in Qt, Firefox and Chromium for one process. The desktop's own switch would be saved in
+/// the user's settings.
+pub const ACCESSIBILITY_ON: [(&str, &str); 3] =
+    [("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"), ("GNOME_ACCESSIBILITY", "1"), ("ACCESSIBILITY_ENABLED", "1")];
+/// Switches it off in GTK.
+pub const ACCESSIBILITY_OFF: [&str; 2] = ["NO_AT_BRIDGE", "GTK_A11Y"];
+
+/// Marks what a launch started, since a launcher may end and leave its app an orphan.
+const MARK: &str = "DESKHAND_LAUNCH";
+
+/// A program that is about to start.
+pub struct Plan {
+    command: Command,
+    pub kin: Kin,
+}
+
+/// Tells the processes of one launch from others.
+#[derive(Clone)]
+pub struct Kin {
+    mark: String,
+    pid: Arc<OnceLock<u32>>,
+    names: Vec<String>,
+}
+
+struct Started {
+    kin: Kin,
+    exit: Arc<OnceLock<ExitStatus>>,
+    guard: Option<Box<dyn Guard>>,
+}
+
+struct Entry {
+    /// Its file name, its last part, its `Name` and its window class.
+    names: Vec<String>,
+    command: Vec<String>,
+}
+
+impl Plan {
+    pub fn new(launch: &Launch) -> Result<Self> {
+        static LAUNCHES: AtomicU32 = AtomicU32::new(0);
+        let Launch { name, caller, .. } = *launch;
+        let (program, fixed, mut names) = match find_program(name, caller) {
+            Some(program) => (program, Vec::new(), Vec::new()),
+            None => {
+                let found = entries(caller).find(|entry| entry.names.iter().any(|own| own.eq_ignore_ascii_case(name)));
+                let found = found.and_then(|mut entry| {
+                    Some((find_program(&entry.command.remove(0), caller)?, entry.command, entry.names))
+                });
+                found.ok_or_else(|| {
+                    let hint = "Give a program on PATH, a path to one, or the name of an installed app.";
+                    Code::AppNotFound.error(format!("No app or program is called {name:?}."), hint)
+                })?
+            }
+        };
+        names.extend(program.file_name().map(|name| name.to_string_lossy().into_owned()));
+        let mark = format!("{}-{}", std::process::id(), LAUNCHES.fetch_add(1, Ordering::Relaxed));
+        let mut command = Command::new(program);
+        command.args(fixed).args(launch.arguments).current_dir(&caller.folder);
+        let environment = caller.environment.iter().filter(|(name, _)| !ACCESSIBILITY_OFF.contains(&name.as_str()));
+        command.env_clear().envs(environment.cloned()).envs(ACCESSIBILITY_ON).env(MARK, &mark);
+        command.envs(std::env::var(crate::sandbox::MARK).map(|id| (crate::sandbox::MARK, id)));
+        Ok(Self { command, kin: Kin { mark, pid: Arc::default(), names } })
+    }
+
+    pub fn start(mut self, guard: Option<Box<dyn Guard>>) -> Result<Box<dyn Launched>> {
+        let mut child = detached(&mut self.command).spawn().map_err(|error| {
+            let message = format!("{:?} could not start: {error}.", self.command.get_program());
+            Code::ActionFailed.error(message, "Check that it runs from a terminal.")
+        })?;
+        self.kin.pid.get_or_init(|| child.id());
+        let exit = Arc::<OnceLock<ExitStatus>>::default();
+        let reaped = exit.clone();
+        std::thread::spawn(move || child.wait().map(|status| reaped.set(status)));
+        Ok(Box::new(Started { kin: self.kin, exit, guard }))
+    }
+}
+
+/// Leaves a child none of our streams and no share in our terminal's signals.
+pub fn detached(command: &mut Command) -> &mut Command {
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // SAFETY: setsid is async-signal-safe, and the closure touches no memory.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) }
+}
+
+impl Kin {
+    pub fn started(&self, pid: u32) -> bool {
+        process::has_variable(pid, MARK, &self.mark)
+            || process::lineage(pid).any(|ancestor| self.pid.get() == Some(&ancestor))
+    }
+
+    pub fn is_named(&self, names: &[String]) -> bool {
+        names.iter().any(|name| self.names.iter().any(|own| own.eq_ignore_ascii_case(name)))
+    }
+}
+
+impl Guard for Started {
+    fn disturbances(&self) -> Vec<Disturbance> {
+        self.guard.as_ref().map(|guard| guard.disturbances()).unwrap_or_default()
+    }
+}
+
+impl Launched for Started {
+    fn pid(&self) -> u32 {
+        self.kin.pid.get().copied().unwrap_or_default()
+    }
+
+    fn owns(&self, window: &Window) -> bool {
+        self.kin.started(window.app.pid)
+    }
+
+    fn resembles(&self, window: &Window) -> bool {
+        self.kin.is_named(&window.app.aliases)
+    }
+
+    fn exit(&self) -> Option<Result<(), String>> {
+        self.exit.get().map(|status| if status.success() { Ok(()) } else { Err(status.to_string()) })
+    }
+}
+
+pub fn find_program(name: &str, caller: &Caller) -> Option<PathBuf> {
+    let runs =
+        |path: &PathBuf| fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
+    if name.contains('/') {
+        return Some(caller.folder.join(name)).filter(runs);
+    }
+    let folders = caller.variable("PATH").unwrap_or("/usr/local/bin:/usr/bin:/bin").split(':');
+    folders.map(|folder| caller.folder.join(folder).join(name)).find(runs)
+}
+
+fn entries(caller: &Caller) -> impl Iterator<Item = Entry> {
+    let own = caller
+        .variable("XDG_DATA_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(Path::new(caller.variable("HOME")?).join(".local/share")));
+    let shared =
+        caller.variable("XDG_DATA_DIRS").unwrap_or("/usr/local/share:/usr/share").split(':').map(PathBuf::from);
+    let files = own
+        .into_iter()
+        .chain(shared)
+        .flat_map(|folder| fs::read_dir(folder.join("applications")).into_iter().flatten().flatten());
+    files.filter_map(|file| {
+        Entry::parse(file.file_name().to_str()?.strip_suffix(".desktop")?, &fs::read_to_string(file.path()).ok()?)
+    })
+}
+
+impl Entry {
+    fn parse(id: &str, text: &str) -> Option<Self> {
+        let group = text
+            .lines()
+            .map(str::trim)
+            .skip_while(|line| *line != "[Desktop Entry]")
+            .skip(1)
+            .take_while(|line| !line.starts_with('['));
+        let pairs: Vec<_> =
+            group.filter_map(|line| line.split_once('=')).map(|(key, value)| (key.trim(), value.trim())).collect();
+        let value = |key| pairs.iter().find(|(own, _)| *own == key).map(|(_, value)| *value);
+        let words = shlex::split(value("Exec")?).filter(|_| value("Hidden") != Some("true"))?;
+        // Field codes such as %U stand for files, and we pass those as arguments.
+        let command: Vec<_> = words
+            .into_iter()
+            .filter(|word| !(word.len() == 2 && word.starts_with('%')) && !word.starts_with("@@"))
+            .map(|word| word.replace("%%", "%"))
+            .collect();
+        let names = [Some(id), id.rsplit('.').next(), value("Name"), value("StartupWMClass")];
+        (!command.is_empty()).then(|| Self { names: names.into_iter().flatten().map(String::from).collect(), command })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_gives_its_own_command_without_field_codes() {
+        let text = "[Desktop Entry]\nName=Text Editor\nName[de]=Editor\nExec=\"/opt/my app/edit\" --new %U\n[Desktop Action x]\nExec=other\n";
+        let entry = Entry::parse("org.example.Edit", text).unwrap();
+        assert_eq!(entry.command, ["/opt/my app/edit", "--new"]);
+        assert_eq!(entry.names, ["org.example.Edit", "Edit", "Text Editor"]);
+    }
+}

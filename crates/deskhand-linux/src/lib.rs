@@ -1,0 +1,228 @@
+//! The Linux backend: trees and actions through AT-SPI; windows, pictures and input through X11.
+
+mod atspi;
+mod dbus;
+mod launch;
+mod process;
+pub mod sandbox;
+mod x11;
+
+pub use launch::detached;
+
+use atspi::{Accessibility, Frame, Toolkit};
+use deskhand_model::*;
+use parking_lot::Mutex;
+use process::Process;
+use std::sync::Arc;
+use std::time::Duration;
+use x11::Display;
+
+/// How long an app may take to put a new window, or a page, on the accessibility bus.
+const TREE_PATIENCE: Duration = Duration::from_millis(1000);
+const TREE_POLL: Duration = Duration::from_millis(40);
+
+pub struct Linux {
+    display: Mutex<Option<Arc<Display>>>,
+    accessibility: Accessibility,
+    second_pointer: bool,
+}
+
+impl Linux {
+    /// Connects to nothing yet, so that what needs no display or bus works without one.
+    pub fn new(second_pointer: bool) -> Self {
+        Self { display: Mutex::default(), accessibility: Accessibility::default(), second_pointer }
+    }
+
+    /// Connects again after the server has gone.
+    fn display(&self) -> Result<Arc<Display>> {
+        let mut slot = self.display.lock();
+        let display = match slot.take().filter(|display| display.is_alive()) {
+            Some(display) => display,
+            None => Display::open()?,
+        };
+        Ok(slot.insert(display).clone())
+    }
+
+    /// The inner error says why a window has no accessible.
+    fn frame(&self, window: &Window, deadline: &Deadline) -> Result<Result<Frame>> {
+        if let Some(frame) = self.accessibility.known_frame(window) {
+            return Ok(Ok(frame));
+        }
+        let display = self.display()?;
+        let windows = display.windows()?;
+        self.accessibility.forget(|id| windows.iter().any(|window| window.id == id));
+        let twin = |other: &&Window| {
+            other.same_app(window)
+                && other.id < window.id
+                && (&other.title, other.content()) == (&window.title, window.content())
+        };
+        let twins_before = windows.iter().filter(twin).count();
+        let place = display.placement(window)?;
+        let patience = deadline.at_most(TREE_PATIENCE);
+        loop {
+            let registry = match self.accessibility.registry(|| display.accessibility_bus(), deadline) {
+                Ok(registry) => registry,
+                Err(no_bus) => return Ok(Err(no_bus)),
+            };
+            if let Some(frame) = self.accessibility.find_frame(&registry, &place, twins_before, deadline)? {
+                return Ok(Ok(frame));
+            }
+            // An app that is on the bus may be about to list the window.
+            if !registry.roots.iter().any(|(_, pid)| *pid == window.app.pid) || patience.sleep(TREE_POLL).is_err() {
+                return Ok(Err(process::family(window.app.pid).toolkit().switched_off()));
+            }
+        }
+    }
+
+    fn read_frame(&self, frame: &Frame, window: &Window, request: &Read, deadline: &Deadline) -> Result<Reading> {
+        let display = self.display()?;
+        if frame.toolkit() == Toolkit::Chromium {
+            display.keep_awake(window, deadline)?;
+        }
+        let place = display.placement(window)?;
+        let patience = deadline.at_most(TREE_PATIENCE.min(deadline.left() / 2));
+        loop {
+            let reading = frame.read(&place, request, deadline)?;
+            if !reading.thin.as_ref().is_some_and(|thin| thin.is_kind("not_ready"))
+                || patience.sleep(TREE_POLL).is_err()
+            {
+                return Ok(reading);
+            }
+        }
+    }
+}
+
+impl Host for Linux {
+    fn capabilities(&self, deadline: &Deadline) -> Vec<Capability> {
+        let display = self.display();
+        let advertised = || display.as_ref().ok()?.accessibility_bus();
+        let registry = self.accessibility.registry(advertised, deadline);
+        let session = atspi::session_bus(deadline);
+        let with_display = |check: fn(&Display) -> Result<String>| display.clone().and_then(|display| check(&display));
+        let second_pointer = if self.second_pointer {
+            with_display(Display::check_second_pointer)
+        } else {
+            Err(x11::second_pointer_off())
+        };
+        vec![
+            Capability::checked("display", with_display(|display| Ok(format!("X11 {}", display.name())))),
+            Capability::checked("window_manager", with_display(Display::window_manager)),
+            Capability::checked("session_bus", session.map(|_| "connected".into())),
+            Capability::checked(
+                "accessibility",
+                registry.map(|registry| format!("AT-SPI, {} apps", registry.roots.len())),
+            ),
+            Capability::checked("screenshots", with_display(Display::check_capture)),
+            Capability::checked("foreground_input", with_display(Display::check_test_input)),
+            Capability::checked("second_pointer", second_pointer),
+        ]
+    }
+
+    fn launch(&self, launch: &Launch, _: &Deadline) -> Result<Box<dyn Launched>> {
+        let plan = launch::Plan::new(launch)?;
+        let display = self.display()?;
+        let guard = if launch.foreground { None } else { Some(display.guard(x11::Ward::Launch(plan.kin.clone()))?) };
+        plan.start(guard)
+    }
+
+    fn is_running(&self, pid: u32) -> bool {
+        Process::find(pid).is_some()
+    }
+
+    fn kill(&self, pid: u32) -> Result<()> {
+        let killed = Process::find(pid).map_or(Ok(()), |process| process.signal(rustix::process::Signal::KILL));
+        killed.map_err(|error| {
+            Code::PermDenied
+                .error(format!("Process {pid} cannot be ended: {error}."), "End it as the user who owns it.")
+        })
+    }
+
+    fn shut_down(&self) {
+        if let Some(display) = self.display.lock().take() {
+            display.ledger.undo_all();
+        }
+    }
+}
+
+impl Windows for Linux {
+    fn windows(&self, _: &Deadline) -> Result<Vec<Window>> {
+        Ok(self.display()?.windows()?)
+    }
+
+    fn close(&self, window: &Window, _: &Deadline) -> Result<()> {
+        Ok(self.display()?.close(window)?)
+    }
+}
+
+impl Tree for Linux {
+    fn read(&self, window: &Window, request: &Read, deadline: &Deadline) -> Result<Reading> {
+        let mut retried = false;
+        loop {
+            let frame = match self.frame(window, deadline)? {
+                Ok(frame) => frame,
+                Err(why) => {
+                    return Ok(Reading { window: Node::new(Element::new(window.id), Role::Window), thin: Some(why) });
+                }
+            };
+            match self.read_frame(&frame, window, request, deadline) {
+                // The window's number may have passed to another window, or its app may have joined a new bus.
+                Err(error) if error.is_kind("gone") && !std::mem::replace(&mut retried, true) => {
+                    self.accessibility.forget(|id| id != window.id)
+                }
+                reading => return reading,
+            }
+        }
+    }
+
+    fn text(&self, window: &Window, element: &Element, deadline: &Deadline) -> Result<Option<Text>> {
+        self.frame(window, deadline)??.text(element, deadline)
+    }
+
+    fn limits(&self, window: &Window, element: &Element, deadline: &Deadline) -> Result<Option<Limits>> {
+        self.frame(window, deadline)??.limits(element, deadline)
+    }
+
+    fn native_actions(&self, window: &Window, element: &Element, deadline: &Deadline) -> Result<Vec<String>> {
+        self.frame(window, deadline)??.native_actions(element, deadline)
+    }
+
+    fn cells(&self, window: &Window, table: &Element, range: &Cells, deadline: &Deadline) -> Result<Option<Grid>> {
+        self.frame(window, deadline)??.cells(table, range, deadline)
+    }
+
+    fn is_obstructed(&self, window: &Window, node: &Node, at: Point<InWindow>, deadline: &Deadline) -> Result<bool> {
+        self.frame(window, deadline)??.is_obstructed(&self.display()?.placement(window)?, node, at, deadline)
+    }
+
+    fn perform(&self, window: &Window, node: &Node, action: Action, deadline: &Deadline) -> Result<Sent> {
+        self.frame(window, deadline)??.perform(window, node, action, deadline)
+    }
+}
+
+impl Input for Linux {
+    fn routes(&self, window: &Window, gesture: Gesture, _: &Deadline) -> Result<Vec<Route>> {
+        self.display()?.routes(window, gesture, self.second_pointer)
+    }
+
+    fn hand(&self, window: &Window, grip: Grip, deadline: &Deadline) -> Result<Box<dyn Hand>> {
+        self.display()?.hand(window, grip, deadline)
+    }
+
+    fn guard(&self, window: &Window, _: &Deadline) -> Result<Box<dyn Guard>> {
+        self.display()?.guard(x11::Ward::Window(Box::new(window.clone())))
+    }
+}
+
+impl Capture for Linux {
+    fn screens(&self, _: &Deadline) -> Result<Vec<Screen>> {
+        Ok(self.display()?.screens()?)
+    }
+
+    fn capture_window(&self, window: &Window, deadline: &Deadline) -> Result<Picture> {
+        Ok(self.display()?.capture_window(window, deadline)?)
+    }
+
+    fn capture_screen(&self, area: Rect<OnScreen>, _: &Deadline) -> Result<Picture> {
+        Ok(self.display()?.capture_screen(area)?)
+    }
+}

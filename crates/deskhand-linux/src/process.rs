@@ -1,0 +1,136 @@
+//! What /proc tells about processes.
+
+use crate::atspi::Toolkit;
+use rustix::process::{Pid, Signal};
+use serde::{Deserialize, Serialize};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// A process id with its start time, which together are never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Process {
+    pub pid: u32,
+    started: u64,
+}
+
+struct Stat {
+    state: char,
+    parent: u32,
+    started: u64,
+}
+
+fn stat(pid: u32) -> Option<Stat> {
+    let text = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let text = String::from_utf8_lossy(&text);
+    // The name before these fields may hold anything, parentheses too.
+    let fields: Vec<_> = text.rsplit_once(')')?.1.split_whitespace().collect();
+    Some(Stat {
+        state: fields.first()?.chars().next()?,
+        parent: fields.get(1)?.parse().ok()?,
+        started: fields.get(19)?.parse().ok()?,
+    })
+}
+
+impl Process {
+    /// `None` for one that has ended, even if nobody has reaped it.
+    pub fn find(pid: u32) -> Option<Self> {
+        stat(pid).filter(|stat| !matches!(stat.state, 'Z' | 'X')).map(|stat| Self { pid, started: stat.started })
+    }
+
+    pub fn all() -> Vec<Self> {
+        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+        entries.filter_map(|entry| Self::find(entry.file_name().to_str()?.parse().ok()?)).collect()
+    }
+
+    pub fn is_running(self) -> bool {
+        Self::find(self.pid) == Some(self)
+    }
+
+    pub fn signal(self, signal: Signal) -> rustix::io::Result<()> {
+        match Pid::from_raw(self.pid as i32) {
+            Some(pid) if self.is_running() => rustix::process::kill_process(pid, signal),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub fn is_stopped(pid: u32) -> bool {
+    stat(pid).is_some_and(|stat| stat.state == 'T')
+}
+
+/// The process itself, then its parent, and so on.
+pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(pid), |pid| stat(*pid).map(|stat| stat.parent).filter(|parent| *parent > 1))
+}
+
+pub fn has_variable(pid: u32, name: &str, value: &str) -> bool {
+    let wanted = format!("{name}={value}");
+    fs::read(format!("/proc/{pid}/environ"))
+        .is_ok_and(|all| all.split(|byte| *byte == 0).any(|entry| entry == wanted.as_bytes()))
+}
+
+fn program(pid: u32) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/exe")).ok()
+}
+
+/// The file names of its program, of what it was started as, and of its script if it runs one.
+pub fn names(pid: u32) -> Vec<String> {
+    let line = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+    let line = String::from_utf8_lossy(&line);
+    // Chromium rewrites its arguments into one string.
+    let mut words = line.split(['\0', ' ']).map(PathBuf::from);
+    let (started_as, script) = (words.next(), words.next());
+    let file_name = |path: &Path| path.file_name().map(|name| name.to_string_lossy().into_owned());
+    let program = program(pid).as_deref().and_then(file_name);
+    let interpreter = program.as_ref().is_some_and(|name| {
+        ["python", "perl", "ruby", "wish", "gjs", "node"].iter().any(|known| name.starts_with(known))
+    });
+    let others = if interpreter { [script, None] } else { [started_as, program.map(PathBuf::from)] };
+    others.iter().flatten().filter_map(|path| file_name(path)).filter(|name| !name.starts_with('-')).collect()
+}
+
+pub fn is_bus_proxy(pid: u32) -> bool {
+    program(pid).is_some_and(|path| path.ends_with("xdg-dbus-proxy"))
+}
+
+/// What draws a process's windows, told from the libraries that it has loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Gtk3,
+    Gtk4,
+    Qt5,
+    Qt6,
+    Chromium,
+    Firefox,
+    Office,
+    Unknown,
+}
+
+pub fn family(pid: u32) -> Family {
+    // Browsers and LibreOffice load GTK as well, so they come first.
+    const MARKS: &[(&str, Family)] = &[
+        ("/libQt6Gui.", Family::Qt6),
+        ("/libQt5Gui.", Family::Qt5),
+        ("/libxul.", Family::Firefox),
+        ("/libvclplug_", Family::Office),
+        ("/resources.pak", Family::Chromium),
+        ("/libgtk-4.", Family::Gtk4),
+        ("/libgtk-3.", Family::Gtk3),
+    ];
+    let maps = fs::read(format!("/proc/{pid}/maps")).unwrap_or_default();
+    let maps = String::from_utf8_lossy(&maps);
+    MARKS.iter().find(|(mark, _)| maps.contains(mark)).map_or(Family::Unknown, |(_, family)| *family)
+}
+
+impl Family {
+    pub fn toolkit(self) -> Toolkit {
+        match self {
+            Self::Gtk3 | Self::Office => Toolkit::Gtk3,
+            Self::Gtk4 => Toolkit::Gtk4,
+            Self::Qt5 | Self::Qt6 => Toolkit::Qt,
+            Self::Chromium => Toolkit::Chromium,
+            Self::Firefox => Toolkit::Firefox,
+            Self::Unknown => Toolkit::Other,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Pictures of the screen, and of a window's own pixels wherever it lies.
+
+use super::Display;
+use super::client::{Client, Id, Try};
+use deskhand_model::{Code, Deadline, Error, OnScreen, Picture, Rect, Window};
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::time::Duration;
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::composite::{ConnectionExt as _, Redirect};
+use x11rb::protocol::damage::{ConnectionExt as _, ReportLevel};
+use x11rb::protocol::shm::ConnectionExt as _;
+use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+
+/// An app that has drawn nothing for this long has finished.
+const DRAWN: Duration = Duration::from_millis(60);
+/// An animated window never finishes; by then it has drawn all of itself.
+const MOST_DRAWING: Duration = Duration::from_millis(300);
+
+impl Display {
+    pub fn capture_screen(&self, area: Rect<OnScreen>) -> Try<Picture> {
+        Ok(picture(area, pixels(&self.x, self.x.root, area)?))
+    }
+
+    pub fn capture_window(&self, window: &Window, deadline: &Deadline) -> Try<Picture> {
+        if !window.on_screen {
+            let message = "The window is minimised or on another workspace, so it has no pixels.";
+            return Err(Code::NotActionable
+                .error(message, "Read it without a picture, or bring it back.")
+                .kind("not_on_screen")
+                .into());
+        }
+        let id = window.id.0 as Id;
+        let content = self.content(id)?;
+        let is_popup =
+            |bounds: Rect<OnScreen>| window.popups.iter().any(|popup| popup.bounds == bounds.in_window(window.bounds));
+        let popups: Vec<_> =
+            self.x.stack()?.into_iter().filter(|layer| layer.unmanaged && is_popup(layer.bounds)).collect();
+        // The origin stays that of the content, so a popup widens the picture only to the right and below.
+        let whole = popups.iter().fold(content, |whole, popup| whole.union(popup.bounds));
+        let area = Rect::new(content.x, content.y, whole.right() - content.x, whole.bottom() - content.y);
+        let own = self.own_pixels(id, content, deadline)?;
+        if popups.is_empty() {
+            return Ok(picture(area, own));
+        }
+        let mut canvas = vec![0x80; area.area() as usize * 4];
+        paste(&mut canvas, area, &own, content, false);
+        for popup in popups {
+            // A tooltip may go at any moment.
+            let Ok(inside) = self.x.bounds(popup.id) else { continue };
+            let translucent = self.x.get_geometry(popup.id)?.reply().is_ok_and(|geometry| geometry.depth == 32);
+            if let Some(part) = inside.intersect(area)
+                && let Ok(own) = self.own_pixels(popup.id, part, deadline)
+            {
+                paste(&mut canvas, area, &own, part, translucent);
+            }
+        }
+        Ok(picture(area, canvas))
+    }
+
+    fn own_pixels(&self, window: Id, area: Rect<OnScreen>, deadline: &Deadline) -> Try<Vec<u8>> {
+        let bounds = self.x.bounds(window)?;
+        let inside = area.moved(-bounds.x, -bounds.y);
+        let in_view = area.intersect(self.x.whole_screen()?) == Some(area)
+            && self.x.covers(self.x.top_level(window)?, area)?.is_empty();
+        if in_view {
+            return pixels(&self.x, window, inside);
+        }
+        // Redirected, the window draws into a buffer of its own. That ends with this connection.
+        let x = self.x.sibling()?;
+        x.composite_query_version(0, 4)?.reply()?;
+        x.damage_query_version(1, 1)?.reply()?;
+        let composited = x
+            .get_selection_owner(x.intern_atom(false, format!("_NET_WM_CM_S{}", x.screen).as_bytes())?.reply()?.atom)?
+            .reply()?
+            .owner
+            != 0;
+        x.composite_redirect_window(window, Redirect::AUTOMATIC)?.check()?;
+        // The buffer starts as a copy of the screen, with whatever covers the window, until the app repaints.
+        if !composited {
+            await_repaint(&x, window, deadline)?;
+        }
+        let buffer = x.generate_id()?;
+        x.composite_name_window_pixmap(window, buffer)?.check()?;
+        let border = i32::from(x.get_geometry(window)?.reply()?.border_width);
+        pixels(&x, buffer, inside.moved(border, border))
+    }
+}
+
+fn await_repaint(x: &Client, window: Id, deadline: &Deadline) -> Try<()> {
+    let stalled = || {
+        Code::AppUnresponsive
+            .error("The covered window did not repaint, so its pixels are unknown.", "Try again once the app answers.")
+    };
+    if x.pid(window).is_some_and(crate::process::is_stopped) {
+        return Err(stalled().into());
+    }
+    x.feign_visibility(window)?;
+    x.damage_create(x.generate_id()?, window, ReportLevel::RAW_RECTANGLES)?;
+    if !x.catch_up(window, deadline)? {
+        return Err(stalled().into());
+    }
+    let most = deadline.at_most(MOST_DRAWING);
+    while !most.passed()
+        && x.await_event(&most.at_most(DRAWN), |event| matches!(event, Event::DamageNotify(_)).then_some(()))?.is_some()
+    {
+    }
+    Ok(())
+}
+
+/// Four bytes a pixel: blue, green, red, alpha.
+fn pixels(x: &Client, drawable: Id, area: Rect<OnScreen>) -> Try<Vec<u8>> {
+    let (left, top, width, height) = (area.x as i16, area.y as i16, area.width as u16, area.height as u16);
+    let size = area.area() as usize * 4;
+    // Shared memory is ten times faster, and absent on a remote display.
+    let shared = || {
+        let segment = x.generate_id().ok()?;
+        let memory = File::from(x.shm_create_segment(segment, size as u32, false).ok()?.reply().ok()?.shm_fd);
+        let image = x
+            .shm_get_image(drawable, left, top, width, height, !0, ImageFormat::Z_PIXMAP.into(), segment, 0)
+            .ok()?
+            .reply();
+        x.shm_detach(segment).ok()?;
+        x.flush().ok()?;
+        let mut bytes = vec![0; image.ok()?.size as usize];
+        memory.read_exact_at(&mut bytes, 0).ok().map(|()| bytes)
+    };
+    let bytes = match shared() {
+        Some(bytes) => bytes,
+        None => x.get_image(ImageFormat::Z_PIXMAP, drawable, left, top, width, height, !0)?.reply()?.data,
+    };
+    if bytes.len() != size {
+        return Err(Error::from(
+            Code::NotSupported.error("The display does not have 24-bit colour.", "Run the X server at depth 24."),
+        )
+        .into());
+    }
+    Ok(bytes)
+}
+
+fn paste(canvas: &mut [u8], area: Rect<OnScreen>, pixels: &[u8], place: Rect<OnScreen>, translucent: bool) {
+    for (row, line) in pixels.chunks(place.width as usize * 4).enumerate() {
+        let start = ((place.y - area.y) as usize + row) * area.width as usize + (place.x - area.x) as usize;
+        for (below, above) in canvas[start * 4..].chunks_mut(4).zip(line.chunks(4)) {
+            // Colours are premultiplied.
+            let through = if translucent { u16::from(255 - above[3]) } else { 0 };
+            for channel in 0..3 {
+                below[channel] = above[channel].saturating_add((u16::from(below[channel]) * through / 255) as u8);
+            }
+        }
+    }
+}
+
+fn picture(area: Rect<OnScreen>, mut bytes: Vec<u8>) -> Picture {
+    for pixel in bytes.as_chunks_mut::<4>().0 {
+        *pixel = [pixel[2], pixel[1], pixel[0], 255];
+    }
+    Picture { area, width: area.width as u32, height: area.height as u32, rgba: bytes }
+}

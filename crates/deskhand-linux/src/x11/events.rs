@@ -1,0 +1,141 @@
+//! Input as events sent straight to a window. No device changes, so it cannot touch what the person does; but a
+//! toolkit may ignore it without a word, so `routes` offers it only where it is known to work.
+
+use super::Display;
+use super::client::{Client, Id, Try};
+use super::hand::{Channel, KeyEvent};
+use super::keymap::Keymap;
+use super::ledger::{Entry, Undo};
+use deskhand_model::{Deadline, OnScreen, Point, Window};
+use std::time::Instant;
+use x11rb::protocol::xproto::*;
+
+pub struct Events {
+    _attention: Option<Entry>,
+    x: Client,
+    window: Id,
+    clock: (u32, Instant),
+    /// The window or popup that the pointer is in, and where that window begins.
+    over: Option<(Id, Point<OnScreen>)>,
+    at: Point<OnScreen>,
+    /// The modifiers and buttons that are down.
+    state: u16,
+}
+
+const BUTTONS: u16 = 0x1f00;
+
+impl Events {
+    pub fn open(display: &Display, window: &Window, deadline: &Deadline) -> Try<Self> {
+        let (x, id) = (display.x.sibling()?, window.id.0 as Id);
+        let attention = display.feign_attention(&x, id, deadline)?;
+        let clock = (x.time(deadline)?, Instant::now());
+        Ok(Self { _attention: attention, x, window: id, clock, over: None, at: window.bounds.centre(), state: 0 })
+    }
+
+    /// Key, button and motion events share one layout.
+    fn event(&self, kind: u8, detail: u8, to: Id, origin: Point<OnScreen>) -> KeyPressEvent {
+        KeyPressEvent {
+            response_type: kind,
+            detail,
+            time: self.clock.0.wrapping_add(self.clock.1.elapsed().as_millis() as u32),
+            root: self.x.root,
+            event: to,
+            root_x: self.at.x as i16,
+            root_y: self.at.y as i16,
+            event_x: (self.at.x - origin.x) as i16,
+            event_y: (self.at.y - origin.y) as i16,
+            state: self.state.into(),
+            same_screen: true,
+            ..KeyPressEvent::default()
+        }
+    }
+
+    fn cross(&self, kind: u8, (to, origin): (Id, Point<OnScreen>)) -> Try<()> {
+        const SAME_SCREEN: u8 = 2;
+        let mut bytes: [u8; 32] = self.event(kind, NotifyDetail::NONLINEAR.into(), to, origin).into();
+        (bytes[30], bytes[31]) = (NotifyMode::NORMAL.into(), SAME_SCREEN);
+        self.x.post(to, bytes)
+    }
+}
+
+impl Channel for Events {
+    fn x(&self) -> &Client {
+        &self.x
+    }
+
+    fn aim(&mut self, point: Point<OnScreen>) -> Try<()> {
+        self.at = point;
+        // With a button down, events stay with the window that took the press.
+        if self.state & BUTTONS == 0 {
+            let to = self.x.popup_at(self.window, point)?.unwrap_or(self.window);
+            let bounds = self.x.bounds(to)?;
+            let over = (to, Point::new(bounds.x, bounds.y));
+            match self.over.replace(over) {
+                Some((same, _)) if same == to => {}
+                left => {
+                    left.map_or(Ok(()), |left| self.cross(LEAVE_NOTIFY_EVENT, left))?;
+                    self.cross(ENTER_NOTIFY_EVENT, over)?;
+                }
+            }
+        }
+        self.over.map_or(Ok(()), |(to, origin)| self.x.post(to, self.event(MOTION_NOTIFY_EVENT, 0, to, origin)))
+    }
+
+    fn button(&mut self, number: u8, down: bool, _: &Deadline) -> Try<()> {
+        let Some((to, origin)) = self.over else { return Ok(()) };
+        self.x
+            .post(to, self.event(if down { BUTTON_PRESS_EVENT } else { BUTTON_RELEASE_EVENT }, number, to, origin))?;
+        let bit = (0x80 << number) & BUTTONS;
+        self.state = if down { self.state | bit } else { self.state & !bit };
+        Ok(())
+    }
+
+    fn ready_keyboard(&mut self, _: &Keymap, _: &Deadline) -> Try<()> {
+        Ok(())
+    }
+
+    fn keys(&mut self, events: &[KeyEvent]) -> Try<()> {
+        let bounds = self.x.bounds(self.window)?;
+        for KeyEvent { code, down, mask } in events.iter().copied() {
+            let kind = if down { KEY_PRESS_EVENT } else { KEY_RELEASE_EVENT };
+            self.x.post(self.window, self.event(kind, code, self.window, Point::new(bounds.x, bounds.y)))?;
+            self.state = if down { self.state | mask } else { self.state & !mask };
+        }
+        Ok(())
+    }
+
+    /// The window manager never sees these events.
+    fn check_shortcut(&self, _: u8) -> Try<()> {
+        Ok(())
+    }
+
+    fn bind(&self, _: &[(u8, u32)]) -> Try<()> {
+        Ok(())
+    }
+
+    fn release(&self, kind: u8, detail: u8) -> Undo {
+        let window = self.over.filter(|_| kind == BUTTON_RELEASE_EVENT).map_or(self.window, |(over, _)| over);
+        Undo::PostRelease { window, kind, detail }
+    }
+}
+
+impl Drop for Events {
+    fn drop(&mut self) {
+        let _ = self.over.map(|over| self.cross(LEAVE_NOTIFY_EVENT, over));
+    }
+}
+
+/// A button comes up outside the window, where it completes no click.
+pub fn release(x: &Client, window: Id, kind: u8, detail: u8) -> Try<()> {
+    let event = KeyPressEvent {
+        response_type: kind,
+        detail,
+        root: x.root,
+        event: window,
+        event_x: -1,
+        event_y: -1,
+        same_screen: true,
+        ..KeyPressEvent::default()
+    };
+    x.post(window, event)
+}

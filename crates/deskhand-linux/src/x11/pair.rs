@@ -1,0 +1,108 @@
+//! The second pointer and keyboard: an XInput 2 master pair that XTEST can drive while the person uses their own.
+//!
+//! It is made when first needed and never removed, since removing a device that was just used crashes GTK 3 apps.
+
+use super::Display;
+use super::client::{Client, Id, Try};
+use deskhand_model::{Code, OnScreen, Point};
+use x11rb::connection::Connection;
+use x11rb::protocol::xinput::{self, ConnectionExt as _, DeviceType, HierarchyChange, HierarchyChangeData};
+use x11rb::protocol::xproto::*;
+use x11rb::wrapper::ConnectionExt as _;
+
+const NAME: &str = "deskhand";
+pub const CORE_POINTER: u16 = 2;
+pub const CORE_KEYBOARD: u16 = 3;
+
+#[derive(Clone, Copy)]
+pub struct Pair {
+    pub pointer: u16,
+    pub keyboard: u16,
+    pub blank_cursor: Cursor,
+    /// One invisible pixel where the pointer rests, so that it hovers over nothing of the person's.
+    dock: Id,
+}
+
+impl Display {
+    /// Also tells whether the pair is new, so that apps have yet to learn of it.
+    pub(super) fn second_pair(&self) -> Try<(Pair, bool)> {
+        let (x, mut slot) = (&self.x, self.second_pair.lock());
+        let present = find(x)?;
+        if let Some(pair) = slot.filter(|pair| present == Some((pair.pointer, pair.keyboard))) {
+            return Ok((pair, false));
+        }
+        if present.is_none() {
+            // Without send_core the X server crashes.
+            let master = xinput::HierarchyChangeDataAddMaster { send_core: true, enable: true, name: NAME.into() };
+            let words = 2 + NAME.len().div_ceil(4) as u16;
+            x.xinput_xi_change_hierarchy(&[HierarchyChange {
+                len: words,
+                data: HierarchyChangeData::AddMaster(master),
+            }])?
+            .check()?;
+        }
+        let refused = || Code::NotSupported.error("The X server would not add a second pointer.", "Pass --foreground.");
+        let (pointer, keyboard) = find(x)?.ok_or_else(refused)?;
+        let pair = Pair {
+            pointer,
+            keyboard,
+            blank_cursor: blank_cursor(x)?,
+            dock: x.own_window(WindowClass::INPUT_ONLY, EventMask::NO_EVENT)?,
+        };
+        x.change_window_attributes(pair.dock, &ChangeWindowAttributesAux::new().cursor(pair.blank_cursor))?;
+        x.xinput_xi_change_cursor(x.root, pair.blank_cursor, pointer)?;
+        x.sync()?;
+        Ok((*slot.insert(pair), present.is_none()))
+    }
+}
+
+impl Pair {
+    /// `x` must be a connection that drives this pair.
+    pub fn rest(&self, x: &Client) -> Try<()> {
+        // Corners and the middles of edges are what people aim at.
+        let screen = x.whole_screen()?;
+        let place = Point::<OnScreen>::new(screen.width - 1, screen.height * 5 / 7);
+        x.configure_window(self.dock, &ConfigureWindowAux::new().x(place.x).y(place.y).stack_mode(StackMode::ABOVE))?;
+        x.map_window(self.dock)?;
+        x.fake_move(place)?;
+        Ok(x.sync()?)
+    }
+}
+
+fn find(x: &Client) -> Try<Option<(u16, u16)>> {
+    x.xinput_xi_query_version(2, 2)?.reply()?;
+    let masters = x.xinput_xi_query_device(xinput::Device::ALL_MASTER)?.reply()?.infos;
+    let ours = masters.iter().find(|device| {
+        device.type_ == DeviceType::MASTER_POINTER && device.name == format!("{NAME} pointer").as_bytes()
+    });
+    Ok(ours.map(|pointer| (pointer.deviceid, pointer.attachment)))
+}
+
+/// A connection whose XTEST and keymap requests go to the pair of this master pointer.
+pub fn connect(x: &Client, pointer: u16) -> Try<Client> {
+    let driver = x.sibling()?;
+    driver.xinput_xi_query_version(2, 2)?.reply()?;
+    driver.xinput_xi_set_client_pointer(x11rb::NONE, pointer)?.check()?;
+    Ok(driver)
+}
+
+pub fn connect_if_present(x: &Client) -> Try<Option<Client>> {
+    find(x)?.map(|(pointer, _)| connect(x, pointer)).transpose()
+}
+
+pub fn release(x: &Client, pointer: u16, kind: u8, detail: u8) -> Try<()> {
+    let driver = connect(x, pointer)?;
+    driver.fake(kind, detail)?;
+    Ok(driver.sync()?)
+}
+
+fn blank_cursor(x: &Client) -> Try<Cursor> {
+    let (pixmap, context, cursor) = (x.generate_id()?, x.generate_id()?, x.generate_id()?);
+    x.create_pixmap(1, pixmap, x.root, 1, 1)?;
+    x.create_gc(context, pixmap, &CreateGCAux::new().foreground(0))?;
+    x.poly_point(CoordMode::ORIGIN, pixmap, context, &[x11rb::protocol::xproto::Point { x: 0, y: 0 }])?;
+    x.create_cursor(cursor, pixmap, pixmap, 0, 0, 0, 0, 0, 0, 0, 0)?;
+    x.free_gc(context)?;
+    x.free_pixmap(pixmap)?;
+    Ok(cursor)
+}

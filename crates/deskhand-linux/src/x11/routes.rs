@@ -1,0 +1,74 @@
+//! Which background routes reach which toolkit. Each entry is measured: see docs/background-input.md.
+
+use super::Display;
+use crate::process::{self, Family};
+use deskhand_model::{Code, Error, Gesture, Result, Route, Window};
+
+const BOTH: &[Route] = &[Route::Events, Route::Pointer];
+const POINTER_FIRST: &[Route] = &[Route::Pointer, Route::Events];
+const EVENTS: &[Route] = &[Route::Events];
+const POINTER: &[Route] = &[Route::Pointer];
+
+fn measured(family: Family, gesture: Gesture) -> &'static [Route] {
+    use {Family::*, Gesture::*};
+    match (family, gesture) {
+        // They ignore sent events, and so may any toolkit that we do not know.
+        (Gtk4 | Unknown, _) => POINTER,
+        // A menu that a sent event opens grabs the person's keyboard.
+        (Gtk3 | Qt5 | Qt6 | Office, Menu) => POINTER,
+        (Qt5 | Qt6, Wheel) | (Chromium, Drag) => POINTER,
+        // Under the second pointer it takes Shift from the person's keyboard.
+        (Qt5, Keys) => EVENTS,
+        // Tooltips and drag-and-drop ask the server where the pointer is.
+        (_, Hover | Drag) => POINTER_FIRST,
+        _ => BOTH,
+    }
+}
+
+/// What leaves alone a person who is typing in another window of the same process.
+fn safe_beside_person(family: Family) -> &'static [Route] {
+    match family {
+        _ => BOTH,
+    }
+}
+
+impl Display {
+    pub fn routes(&self, window: &Window, gesture: Gesture, second_pointer: bool) -> Result<Vec<Route>> {
+        let family = process::family(window.app.pid);
+        let mut routes = measured(family, gesture).to_vec();
+        let mut why_not = None;
+        let mut keep = |allowed: &[Route], why: Error| {
+            routes.retain(|route| allowed.contains(route));
+            why_not = why_not.take().or(routes.is_empty().then_some(why));
+        };
+        if !second_pointer {
+            keep(EVENTS, second_pointer_off());
+        }
+        if let Err(missing) = self.check_second_pointer() {
+            keep(EVENTS, foreground_required(&missing.message));
+        }
+        if !window.on_screen {
+            keep(
+                EVENTS,
+                foreground_required("The window is minimised or on another workspace, where no pointer reaches it."),
+            );
+        }
+        let active = self.x.active()?.filter(|active| u64::from(*active) != window.id.0);
+        if active.is_some_and(|active| self.x.pid(active) == Some(window.app.pid)) {
+            let message = "The person is in another window of this app, which would lose their keys.";
+            keep(safe_beside_person(family), foreground_required(message).kind("same_process"));
+        }
+        why_not.map_or(Ok(routes), Err)
+    }
+}
+
+fn foreground_required(why: &str) -> Error {
+    Code::ForegroundRequired.error(why, "Pass --foreground.")
+}
+
+pub fn second_pointer_off() -> Error {
+    let hint = "Pass --foreground, or unset DESKHAND_SECOND_POINTER and run `deskhand daemon stop`.";
+    Code::ForegroundRequired
+        .error("This needs the second pointer, which is switched off.", hint)
+        .kind("second_pointer_off")
+}

@@ -1,0 +1,167 @@
+//! Lists windows and screens. Only the server is asked, never an app.
+
+use super::Display;
+use super::client::{Id, Property, Try, pid_in, rect};
+use crate::atspi::Placement;
+use crate::process::{self, Process};
+use deskhand_model::{App, OnScreen, Popup, Rect, Screen, Window, WindowId};
+use x11rb::protocol::randr::ConnectionExt as _;
+use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, MapState};
+
+impl Display {
+    pub fn windows(&self) -> Try<Vec<Window>> {
+        let (x, atoms) = (&self.x, &self.x.atoms);
+        let stack = x.stack()?;
+        let listed = x.property(x.root, atoms._NET_CLIENT_LIST_STACKING)?;
+        let ids = match listed.kind {
+            0 => stack.iter().filter(|layer| !layer.unmanaged && layer.drawn).map(|layer| layer.id).collect(),
+            _ => listed.words(),
+        };
+        let active = x.active()?;
+        let names: [Atom; 9] = [
+            atoms._NET_WM_NAME,
+            AtomEnum::WM_NAME.into(),
+            AtomEnum::WM_CLASS.into(),
+            atoms._GTK_APPLICATION_ID,
+            atoms._NET_WM_PID,
+            atoms._NET_WM_STATE,
+            atoms._NET_WM_WINDOW_TYPE,
+            AtomEnum::WM_TRANSIENT_FOR.into(),
+            atoms._GTK_FRAME_EXTENTS,
+        ];
+        let mut asked = Vec::new();
+        for id in ids.iter().rev().copied() {
+            let properties = names.iter().map(|name| x.ask_property(id, *name)).collect::<Try<Vec<_>>>()?;
+            asked.push((
+                id,
+                properties,
+                x.get_geometry(id)?,
+                x.translate_coordinates(id, x.root, 0, 0)?,
+                x.get_window_attributes(id)?,
+                x.ask_pid(id),
+            ));
+        }
+        // A window may close between any two of these answers; it is then left out.
+        let read = asked.into_iter().filter_map(|(id, properties, size, place, attributes, pid)| {
+            let properties: Vec<Property> =
+                properties.into_iter().map(|asked| asked.reply().ok().map(Property::from)).collect::<Option<_>>()?;
+            let [title, old_title, class, application, claimed_pid, state, kind, parent, shadow] =
+                properties.try_into().ok()?;
+            // A dialog that we keep in the background has lost these two for the time being.
+            let disguised = |name: Atom| self.ledger.original(id, name);
+            let modal =
+                disguised(atoms._NET_WM_STATE).unwrap_or(state.clone()).words().contains(&atoms._NET_WM_STATE_MODAL);
+            let parent = disguised(AtomEnum::WM_TRANSIENT_FOR.into())
+                .unwrap_or(parent)
+                .word()
+                .filter(|parent| ids.contains(parent));
+            // The server knows the true process of a contained app, whose own idea of its number is another.
+            let pid = pid_in(pid).into_iter().chain(claimed_pid.word()).find(|pid| Process::find(*pid).is_some());
+            let minimized = state.words().contains(&atoms._NET_WM_STATE_HIDDEN);
+            Some(Window {
+                id: WindowId(id.into()),
+                title: title.text().or(old_title.text()).unwrap_or_default(),
+                app: app(&class, &application, pid.unwrap_or(0)),
+                bounds: grown(rect(&size.reply().ok()?, &place.reply().ok()?), &shadow, -1),
+                placed: true,
+                focused: active == Some(id),
+                minimized,
+                on_screen: attributes.reply().ok()?.map_state == MapState::VIEWABLE && !minimized,
+                modal,
+                parent: parent.map(|parent| WindowId(parent.into())),
+                shell: disguised(atoms._NET_WM_WINDOW_TYPE).unwrap_or(kind).words().iter().any(|kind| {
+                    [
+                        atoms._NET_WM_WINDOW_TYPE_DOCK,
+                        atoms._NET_WM_WINDOW_TYPE_DESKTOP,
+                        atoms._NET_WM_WINDOW_TYPE_SPLASH,
+                    ]
+                    .contains(kind)
+                }),
+                popups: Vec::new(),
+            })
+        });
+        let mut windows: Vec<_> = read.collect();
+        let screen = x.whole_screen()?;
+        for layer in stack.iter().filter(|layer| {
+            layer.unmanaged && layer.drawn && layer.bounds.intersect(screen).is_some_and(|part| part.area() > 4)
+        }) {
+            self.attach_popup(layer.id, layer.bounds, &mut windows)?;
+        }
+        Ok(windows)
+    }
+
+    fn attach_popup(&self, id: Id, bounds: Rect<OnScreen>, windows: &mut [Window]) -> Try<()> {
+        let (x, atoms) = (&self.x, &self.x.atoms);
+        let (Ok(kinds), Ok(owner)) =
+            (x.property(id, atoms._NET_WM_WINDOW_TYPE), x.property(id, AtomEnum::WM_TRANSIENT_FOR))
+        else {
+            return Ok(());
+        };
+        let (kinds, owner) = (kinds.words(), owner.word().map(|owner| WindowId(owner.into())));
+        if kinds
+            .iter()
+            .any(|kind| [atoms._NET_WM_WINDOW_TYPE_DND, atoms._NET_WM_WINDOW_TYPE_NOTIFICATION].contains(kind))
+        {
+            return Ok(());
+        }
+        let tooltip = kinds.contains(&atoms._NET_WM_WINDOW_TYPE_TOOLTIP);
+        let owned = windows.iter().any(|window| Some(window.id) == owner);
+        for window in windows
+            .iter_mut()
+            .filter(|window| if owned { Some(window.id) == owner } else { x.same_client(id, window.id.0 as Id) })
+        {
+            window.popups.push(Popup { bounds: bounds.in_window(window.bounds), tooltip });
+        }
+        Ok(())
+    }
+
+    pub fn placement<'a>(&self, window: &'a Window) -> Try<Placement<'a>> {
+        let (x, id) = (&self.x, window.id.0 as Id);
+        let (shadow, decoration) =
+            (x.ask_property(id, x.atoms._GTK_FRAME_EXTENTS)?, x.ask_property(id, x.atoms._NET_FRAME_EXTENTS)?);
+        let client = grown(window.bounds, &shadow.reply()?.into(), 1);
+        Ok(Placement { window, client, outer: grown(client, &decoration.reply()?.into(), 1) })
+    }
+
+    /// Where a window's content is now.
+    pub(super) fn content(&self, id: Id) -> Try<Rect<OnScreen>> {
+        Ok(grown(self.x.bounds(id)?, &self.x.property(id, self.x.atoms._GTK_FRAME_EXTENTS)?, -1))
+    }
+
+    pub fn screens(&self) -> Try<Vec<Screen>> {
+        let x = &self.x;
+        let monitors =
+            x.randr_get_monitors(x.root, true).ok().and_then(|asked| asked.reply().ok()).map(|reply| reply.monitors);
+        let mut screens = Vec::new();
+        for monitor in monitors.unwrap_or_default() {
+            let name = String::from_utf8_lossy(&x.get_atom_name(monitor.name)?.reply()?.name).into_owned();
+            let bounds = Rect::new(monitor.x.into(), monitor.y.into(), monitor.width.into(), monitor.height.into());
+            screens.push(Screen { name, bounds, primary: monitor.primary, scale: 1.0 });
+        }
+        if screens.is_empty() {
+            screens.push(Screen { name: self.name().into(), bounds: x.whole_screen()?, primary: true, scale: 1.0 });
+        }
+        screens.sort_by_key(|screen| !screen.primary);
+        screens[0].primary = true;
+        Ok(screens)
+    }
+}
+
+fn app(class: &Property, application: &Property, pid: u32) -> App {
+    let class = class.text().unwrap_or_default();
+    // WM_CLASS is the instance, then the class. The class is the steadier name.
+    let mut aliases: Vec<_> =
+        class.split('\0').rev().map(String::from).chain(application.text()).chain(process::names(pid)).collect();
+    aliases.retain(|alias| !alias.is_empty());
+    App { name: aliases.first().map_or_else(|| "unknown".into(), |name| name.to_lowercase()), pid, aliases }
+}
+
+/// Adds `sign` times the left, right, top and bottom widths in `extents`.
+fn grown(rect: Rect<OnScreen>, extents: &Property, sign: i32) -> Rect<OnScreen> {
+    match extents.words().iter().map(|width| i32::from(*width as u16) * sign).collect::<Vec<_>>()[..] {
+        [left, right, top, bottom] => {
+            Rect::new(rect.x - left, rect.y - top, rect.width + left + right, rect.height + top + bottom)
+        }
+        _ => rect,
+    }
+}

@@ -1,0 +1,212 @@
+//! What a platform provides: primitives, not verbs. Every call that can wait takes a deadline, and no method has
+//! a default body, so a backend cannot succeed by omission.
+
+use crate::{
+    Cells, Deadline, Element, Error, Grid, Guard, InWindow, Input, Node, OnScreen, Point, Rect, Result, Screen, Window,
+};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+use std::path::PathBuf;
+
+pub trait Backend: Host + Windows + Tree + Input + Capture + Send + Sync {}
+
+impl<T: Host + Windows + Tree + Input + Capture + Send + Sync> Backend for T {}
+
+pub trait Host {
+    /// Checks each piece that the backend needs.
+    fn capabilities(&self, deadline: &Deadline) -> Vec<Capability>;
+
+    fn launch(&self, launch: &Launch, deadline: &Deadline) -> Result<Box<dyn Launched>>;
+
+    fn is_running(&self, pid: u32) -> bool;
+
+    /// Ends a process, without a chance to save.
+    fn kill(&self, pid: u32) -> Result<()>;
+
+    /// Undoes every change to the desktop that is still in force. The last call before the process ends.
+    fn shut_down(&self);
+}
+
+pub trait Windows {
+    /// Every top-level window, front to back. It asks no app, so a hung one cannot delay it.
+    fn windows(&self, deadline: &Deadline) -> Result<Vec<Window>>;
+
+    /// Asks a window to close, as its close button does.
+    fn close(&self, window: &Window, deadline: &Deadline) -> Result<()>;
+}
+
+pub trait Tree {
+    /// Reads a window afresh. When time or budget runs out it returns what it has, with `unread` counts.
+    fn read(&self, window: &Window, request: &Read, deadline: &Deadline) -> Result<Reading>;
+
+    /// The whole text of an element, if it has any. Never that of a secure field.
+    fn text(&self, window: &Window, element: &Element, deadline: &Deadline) -> Result<Option<Text>>;
+
+    /// The limits of a slider or spin button.
+    fn limits(&self, window: &Window, element: &Element, deadline: &Deadline) -> Result<Option<Limits>>;
+
+    fn native_actions(&self, window: &Window, element: &Element, deadline: &Deadline) -> Result<Vec<String>>;
+
+    /// The text of a table's cells, row by row, cut to the table's size. `None` if it is no table.
+    fn cells(&self, window: &Window, table: &Element, range: &Cells, deadline: &Deadline) -> Result<Option<Grid>>;
+
+    /// Whether something else in the window is known to lie over an element at this point.
+    fn is_obstructed(&self, window: &Window, node: &Node, at: Point<InWindow>, deadline: &Deadline) -> Result<bool>;
+
+    /// An error means that nothing was sent.
+    fn perform(&self, window: &Window, node: &Node, action: Action, deadline: &Deadline) -> Result<Sent>;
+}
+
+pub trait Capture {
+    /// The primary screen comes first.
+    fn screens(&self, deadline: &Deadline) -> Result<Vec<Screen>>;
+
+    /// The window's own pixels with its popups, even where it is covered.
+    fn capture_window(&self, window: &Window, deadline: &Deadline) -> Result<Picture>;
+
+    fn capture_screen(&self, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Picture>;
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Capability {
+    pub name: &'static str,
+    pub available: bool,
+    pub detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
+}
+
+impl Capability {
+    pub fn checked(name: &'static str, check: Result<String>) -> Self {
+        match check {
+            Ok(detail) => Self { name, available: true, detail, remedy: None },
+            Err(error) => {
+                Self { name, available: false, detail: error.message.clone(), remedy: Some(error.hint.clone()) }
+            }
+        }
+    }
+}
+
+/// The process that made a request. Paths and launched apps take after it, not after the daemon.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Caller {
+    pub folder: PathBuf,
+    pub environment: Vec<(String, String)>,
+}
+
+impl Caller {
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        let found = self.environment.iter().rfind(|(key, _)| key == name);
+        found.map(|(_, value)| value.as_str()).filter(|value| !value.is_empty())
+    }
+}
+
+pub struct Launch<'a> {
+    /// An installed app's name, or a path.
+    pub name: &'a str,
+    pub arguments: &'a [String],
+    pub caller: &'a Caller,
+    /// Whether its windows may take the focus.
+    pub foreground: bool,
+}
+
+pub trait Launched: Guard {
+    fn pid(&self) -> u32;
+
+    /// Whether this window belongs to the started process or to one of its offspring.
+    fn owns(&self, window: &Window) -> bool;
+
+    /// Whether this window belongs to the same program, perhaps to an instance that was running before.
+    fn resembles(&self, window: &Window) -> bool;
+
+    /// `None` while it runs; then whether it ended well, or else how it failed.
+    fn exit(&self) -> Option<Result<(), String>>;
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Read {
+    /// Read only this element's subtree, and the path that leads to it.
+    pub root: Option<Element>,
+    pub reach: Reach,
+    /// Read these, and the rows that they are in, even where they are scrolled out of view.
+    pub through: Vec<Element>,
+    /// Read this row and column of a sheet even if the cell is empty or out of view.
+    pub cell: Option<(u32, u32)>,
+    /// Read the identifier and description of every element, not of controls alone.
+    pub details: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reach {
+    #[default]
+    InView,
+    /// Also what is scrolled out of view, but for the rows that a table makes on demand, which may be very many.
+    Widgets,
+    Everything,
+}
+
+pub struct Reading {
+    pub window: Node,
+    /// Why the tree may be thinner than the window looks, and what to do.
+    pub thin: Option<Error>,
+}
+
+/// Offsets count characters.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Text {
+    pub content: String,
+    /// What typing would replace; empty at the caret.
+    pub selection: Option<Range<usize>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub minimum: f64,
+    pub maximum: f64,
+    /// Zero if unknown.
+    pub step: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Action<'a> {
+    /// What a plain click does.
+    Press,
+    /// Focus within its window, without activating the window.
+    Focus,
+    Select,
+    Expand(bool),
+    ShowMenu,
+    ScrollIntoView,
+    /// Wheel notches, by way of the scroll bars.
+    Scroll {
+        dx: i32,
+        dy: i32,
+    },
+    SetNumber(f64),
+    SetText(&'a str),
+    /// Replaces the selection, or inserts at the caret.
+    InsertText(&'a str),
+    /// What Return does in a one-line field.
+    Submit,
+    /// Picks a combobox's option by its label, without opening the list.
+    Choose(&'a str),
+    Native(&'a str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sent {
+    /// This route cannot do it; another may be tried.
+    No,
+    /// It left, and no answer came. It may still run, so it must not be tried again.
+    Maybe,
+    Yes,
+}
+
+/// Opaque RGBA pixels of an area of the screen.
+#[derive(Clone)]
+pub struct Picture {
+    pub area: Rect<OnScreen>,
+    pub width: u32,
+    pub height: u32,
+    pub rgba: Vec<u8>,
+}

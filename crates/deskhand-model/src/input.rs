@@ -1,0 +1,109 @@
+//! Input that a person would give with a pointer and a keyboard.
+
+use crate::{Deadline, InWindow, Key, Point, Result, Window};
+use serde::Serialize;
+
+/// How input reaches an app.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Route {
+    /// The app's accessibility interface.
+    Accessibility,
+    /// Events posted to one window or process.
+    Events,
+    /// A pointer and a keyboard: a second pair in the background, the person's own in the foreground.
+    Pointer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Delivery {
+    Background,
+    Foreground,
+}
+
+/// The kinds of input that toolkits accept or ignore differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gesture {
+    Click,
+    /// A click or key that is expected to open a menu, or input to an open one.
+    Menu,
+    Hover,
+    Drag,
+    Wheel,
+    Keys,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Button {
+    Left,
+    Middle,
+    Right,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stroke<'a> {
+    Move(Point<InWindow>),
+    Press(Button),
+    Release(Button),
+    /// Notches; positive is right and down.
+    Wheel {
+        dx: i32,
+        dy: i32,
+    },
+    KeyDown(Key),
+    KeyUp(Key),
+    /// Typed as it stands, whatever the keyboard layout.
+    Text(&'a str),
+}
+
+pub trait Input {
+    /// The routes besides accessibility that reach this window in the background, best first. Where there is none,
+    /// the error says why.
+    fn routes(&self, window: &Window, gesture: Gesture, deadline: &Deadline) -> Result<Vec<Route>>;
+
+    /// Readies a route. No input is sent yet.
+    fn hand(&self, window: &Window, grip: Grip, deadline: &Deadline) -> Result<Box<dyn Hand>>;
+
+    /// Keeps the app of this window from taking the keyboard or rising over the person's window.
+    fn guard(&self, window: &Window, deadline: &Deadline) -> Result<Box<dyn Guard>>;
+}
+
+pub trait Guard: Send {
+    /// What got through so far. Each was undone at once.
+    fn disturbances(&self) -> Vec<Disturbance>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Disturbance {
+    /// The app took the keyboard.
+    Focus,
+    /// One of its windows rose over the person's.
+    Stacking,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grip {
+    Background(Route),
+    /// The person's own devices. Without `take_focus`, the window must have the focus already.
+    Foreground {
+        take_focus: bool,
+    },
+}
+
+/// A way into one window. Dropping it lets go of every key and button and undoes what it changed on the desktop.
+pub trait Hand: Send {
+    /// Sends to this hand's window or its popups, or to nothing: it fails rather than reach another window.
+    fn send(&mut self, stroke: Stroke, deadline: &Deadline) -> Result<()>;
+
+    /// Waits until the app has taken in all that was sent, where the platform can tell.
+    fn flush(&mut self, deadline: &Deadline) -> Result<()>;
+
+    /// Whether any press, key or wheel notch has left.
+    fn has_sent(&self) -> bool;
+
+    /// Whether the window has closed, or the person has moved into it or out of it, since this hand was opened.
+    fn is_displaced(&self) -> bool;
+}

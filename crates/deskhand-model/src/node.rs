@@ -1,0 +1,159 @@
+use crate::{InWindow, Rect, Role};
+use std::any::Any;
+use std::fmt::Debug;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+/// A backend's handle to one native element. Two handles are equal when they name the same element.
+#[derive(Clone, Debug)]
+pub struct Element {
+    hash: u64,
+    native: Arc<dyn Native>,
+}
+
+trait Native: Any + Debug + Send + Sync {
+    fn equals(&self, other: &dyn Any) -> bool;
+}
+
+impl<T: Any + Debug + Eq + Send + Sync> Native for T {
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+}
+
+impl Element {
+    pub fn new<T: Any + Debug + Eq + Hash + Send + Sync>(native: T) -> Self {
+        Self { hash: BuildHasherDefault::<DefaultHasher>::default().hash_one(&native), native: Arc::new(native) }
+    }
+
+    pub fn native<T: Any>(&self) -> Option<&T> {
+        (&*self.native as &dyn Any).downcast_ref()
+    }
+}
+
+impl PartialEq for Element {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash && Native::equals(&*self.native, &*other.native as &dyn Any)
+    }
+}
+
+impl Eq for Element {}
+
+impl Hash for Element {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.hash.hash(state);
+    }
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct States: u32 {
+        const DISABLED = 1;
+        const FOCUSED = 1 << 1;
+        const CHECKED = 1 << 2;
+        const MIXED = 1 << 3;
+        const SELECTED = 1 << 4;
+        const EXPANDED = 1 << 5;
+        const COLLAPSED = 1 << 6;
+        const READONLY = 1 << 7;
+        const SECURE = 1 << 8;
+        const OFFSCREEN = 1 << 9;
+
+        // The rest guide the engine and are never printed.
+        const CHECKABLE = 1 << 16;
+        const SELECTABLE = 1 << 17;
+        const MULTILINE = 1 << 18;
+        /// Answers a click although its role is no control's.
+        const CLICKABLE = 1 << 19;
+        /// Pressing it opens a menu or a list.
+        const POPUP = 1 << 20;
+        /// A collection whose rows the toolkit reuses for other content.
+        const RECYCLES = 1 << 21;
+        /// Its content scrolls.
+        const SCROLLS = 1 << 22;
+        /// A table too large ever to be read whole.
+        const SHEET = 1 << 23;
+        /// Accessibility does less to it than a real click or key would.
+        const WANTS_INPUT = 1 << 24;
+        /// A combobox that takes any text.
+        const EDITABLE = 1 << 25;
+    }
+}
+
+impl States {
+    pub const PRINTED: Self = Self::from_bits_truncate(0xffff);
+
+    pub fn names(self) -> Vec<String> {
+        (self & Self::PRINTED).iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect()
+    }
+}
+
+/// One element as it was read. Hidden elements are never part of a read.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub element: Element,
+    pub role: Role,
+    /// What a person reads; empty if there is nothing.
+    pub name: String,
+    /// Never set on a secure field: backends do not ask for it.
+    pub value: Option<String>,
+    /// Characters of a very long value that were not read.
+    pub value_unread: usize,
+    pub identifier: String,
+    pub description: String,
+    pub states: States,
+    pub bounds: Option<Rect<InWindow>>,
+    /// The part of `bounds` that no scroll area or window edge clips.
+    pub visible: Option<Rect<InWindow>>,
+    /// Actions beyond those that its role implies.
+    pub custom_actions: Vec<String>,
+    /// Children that were passed over because they are scrolled out of view.
+    pub off_screen: usize,
+    /// Children that were passed over for lack of time or budget.
+    pub unread: usize,
+    pub children: Vec<Node>,
+}
+
+impl Node {
+    pub fn new(element: Element, role: Role) -> Self {
+        Self {
+            element,
+            role,
+            name: String::new(),
+            value: None,
+            value_unread: 0,
+            identifier: String::new(),
+            description: String::new(),
+            states: States::empty(),
+            bounds: None,
+            visible: None,
+            custom_actions: Vec::new(),
+            off_screen: 0,
+            unread: 0,
+            children: Vec::new(),
+        }
+    }
+
+    pub fn is(&self, states: States) -> bool {
+        self.states.intersects(states)
+    }
+
+    /// Whether typing goes to its caret. In a one-line field that nobody is in, it goes to the end instead.
+    pub fn keeps_caret(&self) -> bool {
+        self.is(States::FOCUSED | States::MULTILINE)
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.role.is_control() || self.is(States::CLICKABLE | States::SELECTABLE | States::CHECKABLE)
+    }
+}
+
+/// A number as a person would write it: no trailing zeros, and no noise from single precision.
+pub fn number_text(number: f64) -> String {
+    let whole_digits = if number.abs() < 1.0 { 0 } else { number.abs().log10() as usize + 1 };
+    let text = format!("{:.*}", 6usize.saturating_sub(whole_digits).max(2), number);
+    match text.trim_end_matches('0').trim_end_matches('.') {
+        "-0" => "0".into(),
+        trimmed => trimmed.into(),
+    }
+}

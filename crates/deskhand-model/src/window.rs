@@ -1,0 +1,96 @@
+use crate::{InWindow, OnScreen, Rect};
+use serde::{Serialize, Serializer};
+use std::fmt;
+use std::str::FromStr;
+
+/// The platform's own number for a window, or one that the backend made up where there is none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct WindowId(pub u64);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Window {
+    pub id: WindowId,
+    pub title: String,
+    pub app: App,
+    /// The content, without the window manager's frame or a shadow. The origin is zero unless `placed`.
+    pub bounds: Rect<OnScreen>,
+    /// Whether the platform tells where the window is.
+    pub placed: bool,
+    pub focused: bool,
+    pub minimized: bool,
+    /// Shown on the current workspace.
+    pub on_screen: bool,
+    pub modal: bool,
+    /// The window that this one is a dialog of. It may belong to another process.
+    pub parent: Option<WindowId>,
+    /// A panel, a dock, the desktop or a splash screen: nothing to work in.
+    pub shell: bool,
+    /// The open menus, lists and tooltips of its app.
+    pub popups: Vec<Popup>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Popup {
+    pub bounds: Rect<InWindow>,
+    pub tooltip: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct App {
+    pub name: String,
+    /// Zero where the process is unknown.
+    pub pid: u32,
+    /// Other names that it goes by: its program, its bundle or application id.
+    pub aliases: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Screen {
+    pub name: String,
+    pub bounds: Rect<OnScreen>,
+    pub primary: bool,
+    /// Pixels per point.
+    pub scale: f64,
+}
+
+impl Window {
+    /// The content in its own coordinates.
+    pub fn content(&self) -> Rect<InWindow> {
+        self.bounds.in_window(self.bounds)
+    }
+
+    pub fn has_menu_open(&self) -> bool {
+        self.popups.iter().any(|popup| !popup.tooltip)
+    }
+
+    /// Whether both belong to one process. Unknown processes are never the same.
+    pub fn same_app(&self, other: &Self) -> bool {
+        self.id == other.id || (self.app.pid != 0 && self.app.pid == other.app.pid)
+    }
+}
+
+impl fmt::Display for WindowId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "w-{}", self.0)
+    }
+}
+
+impl FromStr for WindowId {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = text.strip_prefix("w-").unwrap_or(text);
+        match number.strip_prefix("0x").or_else(|| number.strip_prefix("0X")) {
+            Some(hex) => u64::from_str_radix(hex, 16),
+            None => number.parse(),
+        }
+        .map(Self)
+        .map_err(|_| "a window id looks like w-123, 123 or 0x7b")
+    }
+}
+
+impl Serialize for WindowId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

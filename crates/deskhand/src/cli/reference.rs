@@ -1,0 +1,115 @@
+//! Tests over the whole table, one of which writes the command reference from it.
+
+use super::{grammar, peers};
+use clap::{Arg, Command};
+use deskhand_engine::{Entry, TABLE};
+use std::collections::{BTreeMap, HashSet};
+use std::fmt::Write;
+
+fn leaves(command: &Command, path: &str) -> Vec<(String, Command)> {
+    let inner = command.get_subcommands().filter(|inner| inner.get_name() != "help");
+    let all: Vec<_> =
+        inner.flat_map(|inner| leaves(inner, format!("{path} {}", inner.get_name()).trim_start())).collect();
+    if all.is_empty() { vec![(path.into(), command.clone())] } else { all }
+}
+
+fn row(arg: &Arg) -> String {
+    let value =
+        arg.get_value_names().map_or_else(|| arg.get_id().as_str().to_uppercase(), |names| names[0].to_string());
+    let choices: Vec<_> = arg.get_possible_values().iter().map(|choice| choice.get_name().to_owned()).collect();
+    let value = if choices.is_empty() { value } else { choices.join("\\|") };
+    let short = arg.get_short().map(|short| format!("-{short}, ")).unwrap_or_default();
+    let form = match arg.get_long() {
+        Some(long) if arg.get_action().takes_values() => format!("--{long} {value}"),
+        Some(long) => format!("{short}--{long}"),
+        None if arg.is_last_set() => format!("-- {value}…"),
+        None => value,
+    };
+    let default = arg
+        .get_default_values()
+        .first()
+        .filter(|_| arg.get_action().takes_values())
+        .map(|value| format!(" [default: {}]", value.display()));
+    format!("| `{form}` | {}{} |\n", arg.get_help().unwrap(), default.unwrap_or_default())
+}
+
+fn reference() -> String {
+    const HEAD: &str = "| Argument | Meaning |\n|---|---|\n";
+    const SHARED: [&str; 3] = ["Target", "Action", "Global"];
+    let root = grammar::root();
+    let mut page = String::from(
+        "# Commands\n\nGenerated from the table of operations by `UPDATE_DOCS=1 cargo test -p deskhand --bins`.\n",
+    );
+    let mut groups = BTreeMap::from([("Global", root.get_arguments().map(row).collect::<String>())]);
+    for (path, command) in leaves(&root, "") {
+        write!(page, "\n## {path}\n\n{}.\n", command.get_about().unwrap()).unwrap();
+        let in_group = |group: &str| {
+            command.get_arguments().filter(|arg| arg.get_help_heading() == Some(group)).map(row).collect::<String>()
+        };
+        let own: String = command
+            .get_arguments()
+            .filter(|arg| !arg.is_hide_set() && !SHARED.contains(&arg.get_help_heading().unwrap_or_default()))
+            .map(row)
+            .collect();
+        if !own.is_empty() {
+            write!(page, "\n{HEAD}{own}").unwrap();
+        }
+        let shared: Vec<_> = SHARED.into_iter().filter(|group| !in_group(group).is_empty()).collect();
+        groups.extend(shared.iter().map(|group| (*group, in_group(group))));
+        if !shared.is_empty() {
+            let links: Vec<_> =
+                shared.iter().map(|group| format!("[{0} flags](#{0}-flags)", group.to_lowercase())).collect();
+            write!(page, "\nAlso the {}.\n", links.join(" and ")).unwrap();
+        }
+        if let Some(entry) = TABLE.iter().find(|entry| entry.spec.command == path) {
+            write!(
+                page,
+                "\n```sh\n{}```\n",
+                entry.spec.examples.iter().map(|example| format!("deskhand {example}\n")).collect::<String>()
+            )
+            .unwrap();
+        }
+    }
+    for (group, rows) in groups {
+        write!(page, "\n## {group} flags\n\n{HEAD}{rows}").unwrap();
+    }
+    page
+}
+
+fn parses(line: &str) -> &'static Entry {
+    let words = shlex::split(&format!("deskhand {line}")).unwrap();
+    let matches = grammar::root().try_get_matches_from(words).unwrap_or_else(|error| panic!("{line}: {error}"));
+    let (path, own) = grammar::leaf(&matches);
+    let entry = TABLE.iter().find(|entry| entry.spec.command == path).unwrap();
+    assert!(entry.parse(&entry.params(own)).is_ok(), "{line}");
+    entry
+}
+
+#[test]
+fn the_reference_is_current() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/commands.md");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, reference()).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == reference(), "run `UPDATE_DOCS=1 cargo test -p deskhand --bins`");
+}
+
+#[test]
+fn every_operation_has_its_own_name_and_examples_that_parse() {
+    grammar::root().debug_assert();
+    assert_eq!(TABLE.iter().map(|entry| entry.spec.name()).collect::<HashSet<_>>().len(), TABLE.len());
+    for entry in TABLE {
+        assert!(!entry.spec.examples.is_empty());
+        for example in entry.spec.examples {
+            assert_eq!(parses(example).spec.command, entry.spec.command);
+        }
+    }
+}
+
+#[test]
+fn every_replacement_for_another_tools_command_parses() {
+    for (theirs, ours) in peers::COMMANDS {
+        parses(ours);
+        assert!(theirs.split(' ').all(|name| grammar::root().find_subcommand(name).is_none()), "{theirs}");
+    }
+}

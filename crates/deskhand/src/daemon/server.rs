@@ -1,0 +1,170 @@
+//! Serves calls, each on a thread of its own, until it is idle, stopped or replaced.
+
+use super::wire::{Answer, Ask, Build, Letter, MOST_BYTES, Status, beside, too_large};
+use crate::desktop::{self, Desktop};
+use deskhand_engine::{Engine, Reply};
+use deskhand_model::{Code, Error, Result};
+use parking_lot::{Condvar, Mutex};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::Mode;
+use serde_json::Value;
+use std::convert::Infallible;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::os::unix::fs::FileTypeExt;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::panic::AssertUnwindSafe;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// How long a client may take to send its letter, or to take its answer.
+const CLIENT_PATIENCE: Duration = Duration::from_secs(10);
+
+struct Server {
+    engine: Engine,
+    socket: PathBuf,
+    build: Build,
+    credentials: [Option<String>; 3],
+    started: Instant,
+    load: Mutex<Load>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Load {
+    connections: usize,
+    retiring: bool,
+}
+
+pub fn serve(desktop: &Desktop, idle: Duration) -> Result<Infallible> {
+    let socket = &desktop.socket;
+    if UnixStream::connect(socket).is_ok() {
+        return Err(Code::InvalidArgs
+            .error("A daemon is running on this desktop already.", "Run `deskhand daemon stop` first."));
+    }
+    if socket.symlink_metadata().is_ok_and(|file| !file.file_type().is_socket()) {
+        return Err(
+            Code::InvalidArgs.error(format!("{} exists and is no socket.", socket.display()), "Name another path.")
+        );
+    }
+    // Held until the process ends. A predecessor holds it while it finishes its calls.
+    let life = desktop::private_file(&beside(socket, "lock"))?;
+    life.lock().map_err(Error::internal)?;
+    let _ = std::fs::remove_file(socket);
+    let mask = rustix::process::umask(Mode::from_raw_mode(0o177));
+    let listener = UnixListener::bind(socket);
+    rustix::process::umask(mask);
+    let listener = listener.map_err(|error| {
+        Code::DesktopUnavailable
+            .error(format!("{} cannot be made: {error}.", socket.display()), "Name another with --bridge-socket.")
+    })?;
+
+    let server = Arc::new(Server {
+        engine: desktop::engine(Some(desktop::numbers()?)),
+        socket: socket.clone(),
+        build: Build::own(),
+        credentials: desktop::credentials(&desktop.caller),
+        started: Instant::now(),
+        load: Mutex::default(),
+        changed: Condvar::new(),
+    });
+    let acceptor = server.clone();
+    std::thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            acceptor.update(|load| load.connections += 1);
+            let server = acceptor.clone();
+            std::thread::spawn(move || {
+                server.converse(stream);
+                server.update(|load| load.connections -= 1);
+            });
+        }
+    });
+
+    let mut load = server.load.lock();
+    while !(load.retiring && load.connections == 0) {
+        if server.changed.wait_for(&mut load, idle).timed_out() && load.connections == 0 {
+            server.retire(&mut load);
+        }
+    }
+    server.engine.shut_down();
+    std::process::exit(0)
+}
+
+impl Server {
+    fn update(&self, change: impl FnOnce(&mut Load)) {
+        change(&mut self.load.lock());
+        self.changed.notify_one();
+    }
+
+    fn retire(&self, load: &mut Load) {
+        if !std::mem::replace(&mut load.retiring, true) {
+            let _ = std::fs::remove_file(&self.socket);
+        }
+    }
+
+    fn converse(&self, stream: UnixStream) {
+        let _ = stream.set_read_timeout(Some(CLIENT_PATIENCE)).and(stream.set_write_timeout(Some(CLIENT_PATIENCE)));
+        let stream = Arc::new(stream);
+        let mut line = Vec::new();
+        if !matches!(BufReader::new((&*stream).take(MOST_BYTES as u64 + 1)).read_until(b'\n', &mut line), Ok(1..)) {
+            return;
+        }
+        let answer = self
+            .answer(&line, stream.clone())
+            .unwrap_or_else(|error| Answer::Reply(Reply::failure("daemon", None, error)));
+        if let Ok(mut answer) = serde_json::to_vec(&answer) {
+            answer.push(b'\n');
+            let _ = (&*stream).write_all(&answer);
+        }
+    }
+
+    fn answer(&self, line: &[u8], stream: Arc<UnixStream>) -> Result<Answer> {
+        let unreadable = |error| {
+            Code::InvalidArgs.error(
+                format!("The request cannot be read: {error}."),
+                "Use the same version of deskhand as the daemon.",
+            )
+        };
+        if line.len() > MOST_BYTES {
+            return Err(too_large());
+        }
+        let Letter::<Value> { build, credentials, body } = serde_json::from_slice(line).map_err(unreadable)?;
+        let ask = serde_json::from_value(body);
+        let leaves = match ask {
+            Ok(Ask::Status) => false,
+            Ok(Ask::Stop) => true,
+            _ => build > self.build || self.is_outdated(&credentials),
+        };
+        if leaves {
+            self.update(|load| self.retire(load));
+        }
+        Ok(match ask {
+            _ if self.load.lock().retiring => Answer::Retiring,
+            Ok(Ask::Call(request)) => {
+                let call = AssertUnwindSafe(|| self.engine.call(&request, Arc::new(move || has_hung_up(&stream))));
+                let crashed = || Error::internal("The call failed inside deskhand; the daemon's log has the details.");
+                let spec = deskhand_engine::Entry::named(&request.op).map(|entry| &entry.spec);
+                Answer::Reply(
+                    std::panic::catch_unwind(call).or_else(|_| spec.map(|spec| Reply::lost(spec, crashed())))?,
+                )
+            }
+            Ok(_) => Answer::Status(Status {
+                pid: std::process::id(),
+                version: env!("CARGO_PKG_VERSION").into(),
+                uptime_ms: self.started.elapsed().as_millis() as u64,
+            }),
+            Err(error) => return Err(unreadable(error)),
+        })
+    }
+
+    /// Whether the caller knows a way to the desktop that we lack, or a new desktop has taken over our display's name.
+    fn is_outdated(&self, theirs: &[Option<String>; 3]) -> bool {
+        theirs.iter().zip(&self.credentials).any(|(theirs, ours)| theirs.is_some() && theirs != ours)
+            && !self.engine.is_connected()
+    }
+}
+
+/// A client sends nothing after its letter, so anything to read is the end of the stream.
+fn has_hung_up(stream: &UnixStream) -> bool {
+    poll(&mut [PollFd::new(stream, PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
+}
