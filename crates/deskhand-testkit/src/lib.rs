@@ -1,1 +1,51 @@
+//! Private desktops, fixture apps that log what really happened to them, and a stand-in for the person.
 
+mod app;
+mod desktop;
+mod ran;
+mod user;
+mod x;
+
+pub use app::{App, Toolkit};
+pub use desktop::Desktop;
+pub use ran::Ran;
+pub use user::User;
+pub use x::X;
+
+use std::time::{Duration, Instant};
+
+/// Generous, since it is reached only by a test that fails.
+const PATIENCE: Duration = Duration::from_secs(8);
+const STARTING: Duration = Duration::from_secs(90);
+
+#[track_caller]
+pub fn eventually(what: &str, holds: impl FnMut() -> bool) {
+    assert!(within(PATIENCE, holds), "never came to be: {what}");
+}
+
+fn within(patience: Duration, mut holds: impl FnMut() -> bool) -> bool {
+    let began = Instant::now();
+    while !holds() {
+        if began.elapsed() > patience {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    true
+}
+
+pub fn is_running(pid: u64) -> bool {
+    std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| !stat.rsplit(") ").next().unwrap().starts_with('Z'))
+}
+
+pub fn signal(pid: u64, signal: Signal) {
+    rustix::process::kill_process(rustix::process::Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
+}
+
+pub use rustix::process::Signal;
+
+/// The resident memory of a process, in kB.
+pub fn memory(pid: u64) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap().split_whitespace().next().unwrap().parse().unwrap()
+}

@@ -6,6 +6,7 @@ pub const COMBO_BOX: u32 = 11;
 pub const FILLER: u32 = 20;
 pub const LABEL: u32 = 29;
 pub const MENU: u32 = 33;
+pub const MENU_ITEM: u32 = 35;
 pub const PAGE_TAB: u32 = 37;
 pub const PANEL: u32 = 39;
 pub const PASSWORD_TEXT: u32 = 40;
@@ -61,7 +62,7 @@ pub fn role(native: u32, state: State) -> Role {
         2 | 101 | 102 => Role::Alert,
         6 | 18 => Role::Canvas,
         7 => Role::Checkbox,
-        8 | 35 | 45 | 59 => Role::MenuItem,
+        8 | MENU_ITEM | 45 | 59 => Role::MenuItem,
         10 | 57 => Role::ColumnHeader,
         COMBO_BOX => Role::Combobox,
         9 | 16 | 19 | 22 => Role::Dialog,

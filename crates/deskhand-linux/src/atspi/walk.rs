@@ -431,7 +431,7 @@ impl Walk<'_> {
                 continue;
             }
             if scope.web && !scope.whole && !named && !self.showing.is_empty() && !self.showing.contains_key(&object) {
-                self.items[parent].node.off_screen += 1;
+                self.items[parent].node.off_screen += usize::from(scope.scrolled);
             } else {
                 self.offer(Candidate { object, parent, order, handle: None });
             }
@@ -484,6 +484,9 @@ impl Walk<'_> {
             })
             .map(|(stray, _)| stray)
             .collect();
+        // Chromium shows the chosen option of a closed <select>, inside a list that it hides.
+        let mut roles = self.link.ask_each(&adopted, |batch, (object, _)| object.role(batch))?.into_iter();
+        adopted.retain(|_| roles.next().flatten() != Some(native::MENU_ITEM));
         adopted.sort_by(|(a, _), (b, _)| a.target().path.cmp(b.target().path));
         for (object, parent) in adopted {
             self.offer(Candidate { object, parent, order: usize::MAX, handle: None });

@@ -1,0 +1,84 @@
+use crate::{PATIENCE, within};
+use serde_json::Value;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Toolkit {
+    Gtk3,
+    Gtk4,
+    Qt5,
+    Qt6,
+    Chromium,
+    Firefox,
+    Calc,
+    /// xterm, with a program in it that logs what it reads.
+    Terminal,
+}
+
+/// A running fixture, known by its journal.
+pub struct App {
+    pub name: String,
+    pub pid: u64,
+    pub window: u32,
+    journal: PathBuf,
+}
+
+impl Toolkit {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    pub fn is_browser(self) -> bool {
+        matches!(self, Self::Chromium | Self::Firefox)
+    }
+
+    pub(crate) fn script(self) -> &'static str {
+        match self {
+            Self::Gtk3 => "gtk_form.py 3",
+            Self::Gtk4 => "gtk_form.py 4",
+            Self::Qt5 => "qt_form.py 5",
+            Self::Qt6 => "qt_form.py 6",
+            Self::Chromium => "web_form.py chromium",
+            Self::Firefox => "web_form.py firefox",
+            Self::Calc => "calc_sheet.py",
+            Self::Terminal => "terminal.py",
+        }
+    }
+}
+
+impl App {
+    pub(crate) fn new(name: String, journal: PathBuf) -> Self {
+        Self { name, pid: 0, window: 0, journal }
+    }
+
+    /// The values of every event of one kind, oldest first.
+    pub fn all(&self, what: &str) -> Vec<Value> {
+        let text = std::fs::read_to_string(&self.journal).unwrap_or_default();
+        let events = text.lines().filter_map(|line| serde_json::from_str::<(String, Value)>(line).ok());
+        events.filter(|(own, _)| own == what).map(|(_, value)| value).collect()
+    }
+
+    pub fn has(&self, what: &str) -> bool {
+        !self.all(what).is_empty()
+    }
+
+    pub fn last(&self, what: &str) -> Value {
+        self.all(what).pop().unwrap_or_default()
+    }
+
+    /// Waits until the latest event of a kind has this value.
+    #[track_caller]
+    pub fn logs(&self, what: &str, value: impl Into<Value>) {
+        let value = value.into();
+        self.logs_such(what, &value.to_string(), |last| *last == value || last.as_f64().is_some_and(|number| Some(number) == value.as_f64()));
+    }
+
+    #[track_caller]
+    pub fn logs_such(&self, what: &str, described: &str, fits: impl Fn(&Value) -> bool) {
+        assert!(within(PATIENCE / 2, || fits(&self.last(what))), "{} logged {what} as {:.600}, not {described:.600}", self.name, self.last(what).to_string());
+    }
+
+    pub fn forget(&self) {
+        std::fs::write(&self.journal, "").unwrap();
+    }
+}

@@ -1,0 +1,84 @@
+use serde_json::Value;
+use std::process::Output;
+
+/// The result of one `deskhand --json` command.
+pub struct Ran {
+    pub line: String,
+    pub status: i32,
+    pub json: Value,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn from(line: &str, output: &Output) -> Self {
+        let said = || format!("{line}\n{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        let json: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no single envelope: {}", said()));
+        assert_eq!(json["success"], output.status.success(), "{}", said());
+        Self { line: line.into(), status: output.status.code().unwrap(), json }
+    }
+
+    #[track_caller]
+    fn expect(self, holds: bool, what: &str) -> Self {
+        assert!(holds, "`{}` is not {what}: {:.2500}", self.line, self.json.to_string());
+        self
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        let holds = self.status == 0;
+        self.expect(holds, "a success")
+    }
+
+    #[track_caller]
+    pub fn effect(self, effect: &str) -> Self {
+        let holds = self.json["effect"] == effect;
+        self.expect(holds, effect)
+    }
+
+    #[track_caller]
+    pub fn confirmed(self) -> Self {
+        self.ok().effect("confirmed")
+    }
+
+    #[track_caller]
+    pub fn fails(self, code: &str) -> Self {
+        let holds = self.json["error"]["code"] == code && self.json["error"]["hint"] != "";
+        self.expect(holds, code)
+    }
+
+    #[track_caller]
+    pub fn refused(self, code: &str) -> Self {
+        let holds = self.json["error"]["retry_safe"] == true;
+        self.fails(code).effect("refused").expect(holds, "safe to retry")
+    }
+
+    #[track_caller]
+    pub fn kind(self, kind: &str) -> Self {
+        let holds = self.json["error"]["details"]["kind"] == kind;
+        self.expect(holds, kind)
+    }
+
+    pub fn data(&self, field: &str) -> &Value {
+        &self.json["data"][field]
+    }
+
+    /// The rows of a `see`, a `find` or a diff.
+    pub fn rows(&self) -> Vec<&Value> {
+        ["ui_elements", "matches", "changes"].iter().filter_map(|field| self.data(field).as_array()).flatten().collect()
+    }
+
+    #[track_caller]
+    pub fn row(&self, name: &str) -> &Value {
+        let found = self.rows().into_iter().find(|row| row["name"] == name);
+        found.unwrap_or_else(|| panic!("`{}` shows no {name:?}: {:.2500}", self.line, self.json.to_string()))
+    }
+
+    #[track_caller]
+    pub fn id(&self, name: &str) -> String {
+        self.row(name)["id"].as_str().unwrap().into()
+    }
+
+    pub fn shows(&self, name: &str) -> bool {
+        self.rows().iter().any(|row| row["name"] == name)
+    }
+}

@@ -1,0 +1,112 @@
+use crate::X;
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::thread::JoinHandle;
+use std::time::Duration;
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::xproto::*;
+use x11rb::wrapper::ConnectionExt as _;
+
+/// 40 keys a second.
+const BETWEEN_KEYS: Duration = Duration::from_millis(25);
+/// The keys 1 to 9.
+const KEYS: std::ops::Range<u8> = 10..19;
+
+/// A person in a window that covers the screen, who types without pause and notices everything.
+pub struct User {
+    pub window: u32,
+    asks: Option<Sender<Sender<Vec<&'static str>>>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+struct Typist {
+    x: X,
+    keyboard: X,
+    window: u32,
+    pointer: (i16, i16),
+    workspace: Vec<u32>,
+    on_their_way: VecDeque<u8>,
+    noticed: BTreeSet<&'static str>,
+}
+
+impl User {
+    /// The colour of the person's window.
+    pub const COLOUR: [u8; 3] = [255, 0, 255];
+
+    pub(crate) fn start(x: X, keyboard: X) -> Self {
+        let window = x.cover(EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::FOCUS_CHANGE);
+        x.set_selection_owner(window, x.atom("CLIPBOARD"), 0u32).unwrap();
+        x.sync().unwrap();
+        while x.poll_for_event().unwrap().is_some() {}
+        x.change_window_attributes(x.root, &ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE)).unwrap();
+        let (asks, asked) = channel();
+        let (pointer, workspace) = (x.pointer(), x.words(x.root, "_NET_CURRENT_DESKTOP"));
+        let typist = Typist { x, keyboard, window, pointer, workspace, on_their_way: VecDeque::new(), noticed: BTreeSet::new() };
+        Self { window, asks: Some(asks), thread: Some(std::thread::spawn(move || typist.run(&asked))) }
+    }
+
+    /// What they have noticed since the last time that they were asked.
+    pub fn disturbances(&self) -> Vec<&'static str> {
+        let (answer, answered) = channel();
+        self.asks.as_ref().unwrap().send(answer).unwrap();
+        answered.recv().expect("the X server has gone")
+    }
+}
+
+impl Drop for User {
+    fn drop(&mut self) {
+        self.asks = None;
+        let _ = self.thread.take().unwrap().join();
+    }
+}
+
+impl Typist {
+    fn run(mut self, asked: &Receiver<Sender<Vec<&'static str>>>) {
+        for code in KEYS.cycle() {
+            self.on_their_way.push_back(code);
+            self.keyboard.tap(code);
+            self.look();
+            match asked.recv_timeout(BETWEEN_KEYS) {
+                Ok(answer) => {
+                    // A window manager may hold a key back for a moment.
+                    crate::within(Duration::from_millis(500), || {
+                        self.look();
+                        self.on_their_way.is_empty()
+                    });
+                    self.noticed.extend(self.on_their_way.drain(..).map(|_| "lost key"));
+                    answer.send(std::mem::take(&mut self.noticed).into_iter().collect()).unwrap();
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    }
+
+    fn look(&mut self) {
+        let x = &self.x;
+        let pointer = x.pointer();
+        self.noticed.extend((std::mem::replace(&mut self.pointer, pointer) != pointer).then_some("pointer moved"));
+        self.noticed.extend((x.words(x.root, "_NET_CURRENT_DESKTOP") != self.workspace).then_some("workspace changed"));
+        let frame = std::iter::successors(Some(self.window), |window| Some(x.query_tree(*window).unwrap().reply().unwrap().parent).filter(|parent| *parent != x.root)).last();
+        let above = x.query_tree(x.root).unwrap().reply().unwrap().children.into_iter().skip_while(|child| Some(*child) != frame).skip(1);
+        let managed = |window: &u32| x.get_window_attributes(*window).unwrap().reply().is_ok_and(|own| own.map_state == MapState::VIEWABLE && !x.query_tree(*window).unwrap().reply().is_ok_and(|tree| tree.children.is_empty()) && !own.override_redirect);
+        self.noticed.extend(above.filter(managed).map(|_| "window rose"));
+        while let Some(event) = x.poll_for_event().unwrap() {
+            let noticed = match event {
+                Event::KeyPress(key) => match self.on_their_way.iter().position(|code| *code == key.detail) {
+                    Some(skipped) => self.on_their_way.drain(..=skipped).nth(1).map(|_| "lost key"),
+                    None => Some("stray key"),
+                },
+                Event::ButtonPress(_) => Some("stray click"),
+                // Other details are about where a pointer is, not about the keyboard.
+                Event::FocusOut(out) if out.detail != NotifyDetail::POINTER => Some("lost focus"),
+                Event::SelectionClear(_) => Some("clipboard changed"),
+                Event::PropertyNotify(change) if change.atom == x.atom("_NET_CLIENT_LIST_STACKING") => (x.stacking().last() != Some(&self.window)).then_some("window rose"),
+                _ => None,
+            };
+            self.noticed.extend(noticed);
+        }
+    }
+}
+

@@ -1,0 +1,59 @@
+//! deskhand as its users run it, on real toolkits in private desktops. The judges are the apps' own journals, files,
+//! and a second X client.
+
+mod background;
+mod forms;
+mod office;
+
+use deskhand_testkit::Desktop;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_deskhand");
+
+fn desktop() -> Desktop {
+    Desktop::start(PROGRAM, "")
+}
+
+/// One test for each toolkit.
+macro_rules! in_each {
+    ($story:ident) => {
+        $crate::in_each!($story: gtk3 Gtk3, gtk4 Gtk4, qt5 Qt5, qt6 Qt6, chromium Chromium, firefox Firefox);
+    };
+    ($story:ident: $($name:ident $toolkit:ident),*) => {
+        mod $story {
+            $(#[test] fn $name() { super::$story(deskhand_testkit::Toolkit::$toolkit) })*
+        }
+    };
+}
+pub(crate) use in_each;
+
+/// The cells of a matrix share one app, which is slow to start. All of them run, and those that fail are named.
+#[derive(Default)]
+struct Cells(Vec<&'static str>);
+
+impl Cells {
+    fn run(&mut self, name: &'static str, cell: impl FnOnce()) {
+        if catch_unwind(AssertUnwindSafe(cell)).is_err() {
+            self.0.push(name);
+        }
+    }
+}
+
+impl Drop for Cells {
+    fn drop(&mut self) {
+        assert!(self.0.is_empty() || std::thread::panicking(), "failed: {:?}", self.0);
+    }
+}
+
+/// The width, the height and the RGB bytes of a PNG file.
+fn picture(path: &std::path::Path) -> (usize, usize, Vec<[u8; 3]>) {
+    let mut reader = png::Decoder::new(std::io::BufReader::new(std::fs::File::open(path).unwrap())).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut bytes).unwrap();
+    (frame.width as usize, frame.height as usize, bytes.as_chunks().0.to_vec())
+}
+
+fn bounds(desktop: &Desktop, address: &str) -> [i64; 4] {
+    let got = desktop.run(&format!("get '{address}' --property bounds")).ok();
+    ["x", "y", "width", "height"].map(|field| got.data("value")[field].as_i64().unwrap())
+}
