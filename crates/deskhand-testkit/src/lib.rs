@@ -9,6 +9,7 @@ mod x;
 pub use app::{App, Toolkit};
 pub use desktop::Desktop;
 pub use ran::Ran;
+pub use rustix::process::Signal;
 pub use user::User;
 pub use x::X;
 
@@ -42,10 +43,17 @@ pub fn signal(pid: u64, signal: Signal) {
     rustix::process::kill_process(rustix::process::Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
 }
 
-pub use rustix::process::Signal;
+
 
 /// The resident memory of a process, in kB.
 pub fn memory(pid: u64) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
     status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap().split_whitespace().next().unwrap().parse().unwrap()
+}
+
+/// The processes whose file of this name under /proc holds a text.
+pub fn processes_with(file: &str, text: &str) -> Vec<u64> {
+    let pids = std::fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    let holds = |pid: &u64| std::fs::read(format!("/proc/{pid}/{file}")).is_ok_and(|all| String::from_utf8_lossy(&all).contains(text));
+    pids.filter(holds).collect()
 }

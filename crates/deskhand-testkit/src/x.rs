@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use x11rb::connection::Connection;
+use x11rb::protocol::Event;
 use x11rb::protocol::shape::{ConnectionExt as _, SK};
 use x11rb::protocol::xinput::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::*;
@@ -127,6 +128,22 @@ impl X {
         self.query_tree(self.root).unwrap().reply().unwrap().children.into_iter().any(|window| shape(window) > 1)
     }
 
+    pub fn delete_root_property(&self, name: &str) {
+        self.delete_property(self.root, self.atom(name)).unwrap().check().unwrap();
+    }
+
+    /// Opens one more window over everything.
+    pub fn intrude(&self) {
+        self.plain_window((4000, 4000), 0, EventMask::KEY_PRESS | EventMask::BUTTON_PRESS, true);
+    }
+
+    /// The keys and clicks that this client's windows have got.
+    pub fn inputs(&self) -> usize {
+        self.sync().unwrap();
+        let events = std::iter::from_fn(|| self.poll_for_event().unwrap());
+        events.filter(|event| matches!(event, Event::KeyPress(_) | Event::ButtonPress(_))).count()
+    }
+
     pub(crate) fn cover(&self, events: EventMask) -> u32 {
         let screen = &self.setup().roots[0];
         let window = self.plain_window((screen.width_in_pixels, screen.height_in_pixels), 0xff00ff, events, false);
@@ -138,7 +155,7 @@ impl X {
     }
 
     /// A window of one colour, without a frame. The window manager is bypassed if it is `unmanaged`.
-    pub fn plain_window(&self, size: (u16, u16), colour: u32, events: EventMask, unmanaged: bool) -> u32 {
+    fn plain_window(&self, size: (u16, u16), colour: u32, events: EventMask, unmanaged: bool) -> u32 {
         let window = self.generate_id().unwrap();
         let values = CreateWindowAux::new().background_pixel(colour).event_mask(events).override_redirect(u32::from(unmanaged));
         self.create_window(0, window, self.root, 0, 0, size.0, size.1, 0, WindowClass::INPUT_OUTPUT, 0, &values).unwrap();

@@ -1,9 +1,14 @@
 //! deskhand as its users run it, on real toolkits in private desktops. The judges are the apps' own journals, files,
 //! and a second X client.
 
+mod apps;
 mod background;
+mod faults;
 mod forms;
+mod lifetime;
 mod office;
+mod reading;
+mod safety;
 
 use deskhand_testkit::Desktop;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -1,0 +1,139 @@
+//! Apps that hang, lie or say nothing, and desktops that lack a part.
+
+use crate::desktop;
+use deskhand_testkit::{Ran, Signal, Toolkit, signal};
+use serde_json::json;
+
+#[test]
+fn a_blocking_dialog_is_named_read_and_answered() {
+    let desktop = desktop();
+    let form = desktop.form(Toolkit::Gtk3);
+    let save = desktop.run("see").id("Save");
+
+    let opened = desktop.run("click button:Ask").confirmed();
+    assert!(opened.data("route") == "accessibility" && opened.row("Question")["change"] == "opened");
+    assert!(desktop.run(&format!("see --app {}", form.name)).shows("Go on?"));
+    desktop.run(&format!("click {save} --wait-for 0")).refused("NOT_ACTIONABLE").kind("modal");
+    desktop.run(&format!("click {}", opened.id("Yes"))).confirmed();
+
+    form.logs("answer", "Yes");
+    assert_eq!(form.all("click"), ["Ask"]);
+    assert!(desktop.run("see").shows("Save"));
+}
+
+#[test]
+fn one_stopped_app_among_twenty_delays_no_other() {
+    let desktop = desktop();
+    let forms: Vec<_> = (0..20).map(|_| desktop.form(Toolkit::Gtk3)).collect();
+    signal(forms[7].pid, Signal::STOP);
+
+    for restarted in [false, true] {
+        if restarted {
+            desktop.run("daemon stop").ok();
+        }
+        // A call that waited for the stopped app would run out of time.
+        desktop.run(&format!("see --pid {}", forms[7].pid)).fails("APP_UNRESPONSIVE");
+        desktop.run(&format!("click button:Save --pid {}", forms[7].pid)).refused("APP_UNRESPONSIVE");
+        assert_eq!(desktop.run(&format!("verify --pid {} --on button:Save --gone --timeout 300", forms[7].pid)).status, 2);
+        assert_eq!(desktop.run("app list").ok().data("apps").as_array().unwrap().len(), 20);
+        assert_eq!(desktop.run("window list").ok().data("windows").as_array().unwrap().len(), 20);
+        assert_eq!(desktop.run(&format!("see --pid {}", forms[8].pid)).ok().data("complete"), true);
+    }
+    signal(forms[7].pid, Signal::CONT);
+    desktop.run(&format!("click button:Nothing --pid {}", forms[7].pid)).ok();
+    assert_eq!(forms[7].all("click"), ["Nothing"]);
+}
+
+#[test]
+fn the_root_that_owns_the_window_is_read() {
+    let desktop = desktop();
+    let form = desktop.form_with(Toolkit::Gtk3, "", "decoy");
+
+    assert!(desktop.text("status").contains("2 apps"));
+    desktop.run("click button:Save").confirmed();
+    form.logs("click", "Save");
+}
+
+#[test]
+fn chromium_without_accessibility_says_why() {
+    let desktop = desktop();
+    let status = |property: &str, method: &str, value: &str| {
+        let call = format!("--print-reply --dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties.{method} string:org.a11y.Status string:{property} {value}");
+        String::from_utf8(desktop.program("dbus-send").args(call.split_whitespace()).output().unwrap().stdout).unwrap()
+    };
+    status("IsEnabled", "Set", "variant:boolean:false");
+    let (line, page) = desktop.fixture(Toolkit::Chromium, "");
+    desktop.spawn(&format!("env -u ACCESSIBILITY_ENABLED -u GNOME_ACCESSIBILITY {line}"));
+    desktop.await_window("--window-title form", "--window-exists");
+
+    let seen = desktop.run("see").ok();
+    assert_eq!(seen.data("complete"), false);
+    assert!(seen.data("thin")["hint"].as_str().unwrap().contains("--force-renderer-accessibility"));
+    desktop.run("click button:Save").refused("NOT_SUPPORTED").kind("accessibility_off");
+    assert_eq!(desktop.run("verify --on button:Save --gone --timeout 300").status, 2);
+    assert!(!page.has("click"));
+
+    // Either switch would be saved in the user's settings, and the second starts a screen reader.
+    desktop.run("app launch featherpad --wait-ready").confirmed();
+    assert!(desktop.run("see").ok().shows("File"));
+    for property in ["IsEnabled", "ScreenReaderEnabled"] {
+        assert!(status(property, "Get", "").contains("boolean false"), "{property}");
+    }
+}
+
+#[test]
+fn status_names_each_gap_and_the_rest_still_works() {
+    let desktop = desktop();
+    desktop.form(Toolkit::Gtk3);
+    let without = |variables: &[&str], line: &str| {
+        let mut command = desktop.command(&format!("--json --no-remote {line}"));
+        for variable in variables {
+            command.env_remove(variable);
+        }
+        Ran::from(line, &command.output().unwrap())
+    };
+    let no_bus = ["DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"];
+    assert_eq!(desktop.run("status").ok().data("missing"), &json!([]));
+
+    assert_eq!(without(&["DISPLAY"], "status").ok().data("missing")[0], "display");
+    without(&["DISPLAY"], "window list").fails("DESKTOP_UNAVAILABLE").kind("no_display");
+    without(&["DISPLAY"], "sandbox list").ok();
+
+    assert_eq!(without(&no_bus, "status").data("missing"), &json!(["session_bus"]));
+    assert!(without(&no_bus, "see").ok().shows("Save"));
+
+    desktop.x().delete_root_property("AT_SPI_BUS");
+    assert_eq!(without(&no_bus, "status").data("missing"), &json!(["session_bus", "accessibility"]));
+    without(&no_bus, "see").fails("DESKTOP_UNAVAILABLE");
+    without(&no_bus, "window list").ok();
+    without(&no_bus, "see --screenshot window.png").ok();
+    assert!(desktop.path("window.png").exists());
+}
+
+#[test]
+fn bad_input_is_refused_with_a_next_step() {
+    let desktop = desktop();
+    let form = desktop.form(Toolkit::Gtk3);
+    for (line, said) in [
+        ("snapshot", "deskhand see"),
+        ("hotkey ctrl s", "press ctrl+s"),
+        ("double-click e1", "--count 2"),
+        ("click --xy 1,2", "--at X,Y"),
+        ("click button:Save --headed", "--foreground"),
+        ("click button:Save --at 1,2", "--at"),
+        ("click button:Save --timeout soon", "500ms"),
+        ("click button:Save --session new", "--app"),
+        ("click --at -5,10", "outside the window"),
+        ("type 'a\u{1b}b' --on textfield:Name", "control character"),
+        ("press ctrl+nokey", "is no key"),
+        ("verify --text x --timeout 11s", "10s"),
+        ("app quit", "--app"),
+    ] {
+        let ran = desktop.run(line).fails("INVALID_ARGS");
+        assert!(ran.status == 2 && ran.json["error"].to_string().contains(said), "{}", ran.json);
+    }
+    desktop.run_with_input("type --stdin --on textfield:Name", &vec![b'x'; (1 << 20) + 1]).refused("LIMIT_EXCEEDED");
+    desktop.run("click button:Save --app nowhere").refused("APP_NOT_FOUND");
+    assert_eq!(desktop.run("click button:Sav --wait-for 0").refused("ELEMENT_NOT_FOUND").json["error"]["details"]["candidates"][0]["name"], "Save");
+    assert!(!form.has("click") && !form.has("key") && !form.has("Name"));
+}

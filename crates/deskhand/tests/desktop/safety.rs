@@ -1,0 +1,211 @@
+//! Background input when things go wrong, or the person does something else than type.
+
+use crate::background::{ASCII, UNICODE};
+use crate::{PROGRAM, bounds, desktop, in_each, picture};
+use deskhand_testkit::{Desktop, Ran, Signal, Toolkit, User, eventually, is_running, signal};
+use std::process::Stdio;
+
+const SHIFT: u8 = 50;
+const CTRL: u8 = 37;
+
+#[test]
+fn the_stand_in_notices_foreground_input() {
+    let desktop = desktop();
+    desktop.form(Toolkit::Gtk3);
+    let user = desktop.user_typing_on_top();
+    assert_eq!(user.disturbances(), [""; 0]);
+
+    desktop.run("click button:Save --foreground").ok();
+
+    assert_eq!(user.disturbances(), ["lost focus", "lost key", "pointer moved", "window rose"]);
+}
+
+#[test]
+fn a_window_that_opens_in_mid_action_gets_none_of_our_keys() {
+    let desktop = desktop();
+    let form = desktop.form(Toolkit::Gtk4);
+    let (_cover, intruder) = (desktop.user_idle_on_top(), desktop.x());
+    let mut typing = desktop.command("type abcdefghijklmnopqrstuvwxyz --on textfield:Name --delay 40").stdout(Stdio::null()).spawn().unwrap();
+
+    eventually("typing has begun", || form.has("Name"));
+    while typing.try_wait().unwrap().is_none() {
+        intruder.intrude();
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+
+    assert_eq!(intruder.inputs(), 0);
+    form.logs("Name", "abcdefghijklmnopqrstuvwxyz");
+}
+
+#[test]
+fn everything_is_put_back_after_a_cancel_and_after_a_kill() {
+    let desktop = desktop();
+    let form = desktop.form(Toolkit::Gtk4);
+    let ((x, person), keymap) = (desktop.user_idle_on_top(), desktop.x().keymap());
+    let untouched = || !x.is_anything_down() && !x.has_holes() && x.keymap() == keymap && x.client_pointer(form.window) == 2;
+
+    for line in ["press ctrl+shift+é --hold 20s", "click Pad --hold 20s --modifiers ctrl"] {
+        for kill in [false, true] {
+            form.forget();
+            let mut client = desktop.command(&format!("{line} --pid {}", form.pid)).stderr(Stdio::null()).spawn().unwrap();
+            eventually("it is held", || form.last("key") == "ctrl+shift+eacute" || form.has("down"));
+            assert!(x.is_anything_down() && x.has_holes());
+            if kill {
+                signal(desktop.daemon(), Signal::KILL);
+            } else {
+                client.kill().unwrap();
+            }
+            client.wait().unwrap();
+            if kill {
+                desktop.run("window list").ok();
+            }
+            eventually(&format!("{line} is undone (kill: {kill})"), untouched);
+        }
+    }
+
+    let dialog = desktop.run("click button:Ask --app gtk4-0").confirmed().id("Question")[2..].parse().unwrap();
+    assert!(!x.has_state(dialog, "_NET_WM_STATE_MODAL") && x.active() == person);
+    let daemon = desktop.daemon();
+    signal(daemon, Signal::KILL);
+    eventually("the daemon is dead", || !is_running(daemon));
+    desktop.run("window list").ok();
+    eventually("the dialog is ordinary", || x.has_state(dialog, "_NET_WM_STATE_MODAL") && x.words(dialog, "WM_TRANSIENT_FOR") == [form.window]);
+    assert!(is_running(form.pid));
+}
+
+in_each!(the_persons_modifiers_and_layout_do_not_matter);
+fn the_persons_modifiers_and_layout_do_not_matter(toolkit: Toolkit) {
+    let desktop = desktop();
+    let form = desktop.form(toolkit);
+    let (x, _) = desktop.user_idle_on_top();
+    let route = if toolkit == Toolkit::Gtk4 { "pointer" } else { "events" };
+    let types = |text: &str, route: &str| {
+        desktop.run_with_input(&format!("type --stdin --clear --on textfield:Name --input-strategy {route}"), text.as_bytes()).confirmed();
+        form.logs("Name", text);
+    };
+    let other = if toolkit == Toolkit::Qt5 { "events" } else { "pointer" };
+
+    for key in [SHIFT, CTRL] {
+        x.key(key, true);
+        types(&format!("aB1! {key}"), route);
+        types(&format!("cD2? {key}"), other);
+        x.key(key, false);
+    }
+    for layout in ["de", "fr", "ru"] {
+        assert!(desktop.program("setxkbmap").arg(layout).status().unwrap().success());
+        x.tap(SHIFT);
+        let keymap = x.keymap();
+        types(&format!("{ASCII} äé я {layout}"), route);
+        types(&format!("{layout} {ASCII} äé я"), other);
+        assert_eq!(x.keymap(), keymap);
+    }
+}
+
+in_each!(the_person_types_in_another_window_of_the_same_app: gtk3 Gtk3, gtk4 Gtk4, qt5 Qt5, qt6 Qt6, chromium Chromium, firefox Firefox);
+fn the_person_types_in_another_window_of_the_same_app(toolkit: Toolkit) {
+    let desktop = desktop();
+    let form = desktop.form_with(toolkit, "", "twin");
+    let twin = desktop.await_window("--window-title twin", "--on textfield:Other").data("windows")[0]["id"].as_str().unwrap()[2..].parse().unwrap();
+    let x = desktop.x();
+    x.activate(twin);
+    eventually("the person is in the twin", || x.active() == twin);
+    desktop.run("click textfield:Other --foreground").ok();
+    let mut typed = String::new();
+
+    for (line, what) in [
+        ("type Ada --on textfield:Name", "Name"),
+        ("click checkbox:Wi-Fi", "Wi-Fi"),
+        ("click Pad", "down"),
+        ("click Pad --input-strategy pointer", "down"),
+        ("press ctrl+y", "key"),
+        ("type b --on textfield:Email --input-strategy pointer", "Email"),
+    ] {
+        form.forget();
+        let mut acting = desktop.command(&format!("-j {line} --window-id {}", form.window)).stdout(Stdio::piped()).spawn().unwrap();
+        while acting.try_wait().unwrap().is_none() {
+            x.tap(10);
+            typed.push('1');
+            std::thread::sleep(std::time::Duration::from_millis(25));
+        }
+        x.tap(11);
+        typed.push('2');
+        let ran = Ran::from(line, &acting.wait_with_output().unwrap());
+        eprintln!("{toolkit:?} {line}: {} {} {}", ran.json["effect"], ran.data("route"), form.last("Other") == typed.as_str());
+        form.logs("Other", typed.as_str());
+        assert_eq!(x.active(), twin);
+        if ran.json["effect"] == "refused" {
+            assert!(what == "key" || !form.has(what));
+        } else {
+            assert!(ran.ok().status == 0 && form.has(what), "{line}");
+        }
+    }
+}
+
+in_each!(a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured: gtk3 Gtk3, gtk4 Gtk4, qt5 Qt5, qt6 Qt6, chromium Chromium);
+fn a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured(toolkit: Toolkit) {
+    let desktop = Desktop::start(PROGRAM, "--size 2200x1600");
+    let form = desktop.form_with(toolkit, "GDK_SCALE=2 QT_SCALE_FACTOR=2", "");
+    let (x, save) = (desktop.x(), desktop.run("see").id("Save"));
+    x.move_window(form.window, 40, 30);
+    let user = desktop.user_typing_on_top();
+
+    desktop.run(&format!("click {save} --input-strategy pointer")).confirmed();
+    form.logs("click", "Save");
+    let [left, top, width, height] = bounds(&desktop, "Pad");
+    desktop.run(&format!("click --at {},{}", left + width / 4, top + height / 2)).ok();
+    form.logs_such("down", "50,60", |event| event[1].as_i64().unwrap().abs_diff(50) <= 2 && event[2].as_i64().unwrap().abs_diff(60) <= 2);
+
+    x.move_window(form.window, 1700, 1200);
+    let size = desktop.run("see --no-elements --screenshot edge.png").ok().data("window")["bounds"]["width"].clone();
+    let (across, _, pixels) = picture(&desktop.path("edge.png"));
+    assert!(size == across && !pixels.contains(&User::COLOUR));
+    assert!(pixels.iter().filter(|pixel| pixel[1] > 180).count() > pixels.len() * 3 / 4);
+    assert_eq!(user.disturbances(), [""; 0]);
+}
+
+in_each!(a_launched_app_stays_behind_until_the_person_turns_to_it);
+fn a_launched_app_stays_behind_until_the_person_turns_to_it(toolkit: Toolkit) {
+    let desktop = desktop();
+    let (x, user, (line, form)) = (desktop.x(), desktop.user_typing_on_top(), desktop.fixture(toolkit, ""));
+
+    let launched = desktop.run(&format!("app launch env --timeout 90s -- {line}")).confirmed();
+    let window = launched.data("window")["id"].as_str().unwrap()[2..].parse().unwrap();
+    desktop.await_window(&format!("--window-id {window}"), "--on button:Ask");
+    let mut front = window;
+    if !toolkit.is_browser() {
+        front = desktop.run("click button:Ask").confirmed().id("Question")[2..].parse().unwrap();
+    }
+    assert_eq!(user.disturbances(), [""; 0]);
+
+    x.activate(window);
+    eventually("the app is the person's", || x.active() == front && x.stacking().last() == Some(&front));
+    eventually("it gets their keys", || form.has("key") || form.has("Reason"));
+    assert!(!x.has_state(window, "_NET_WM_STATE_BELOW"));
+    assert_eq!(x.has_state(front, "_NET_WM_STATE_MODAL"), front != window);
+}
+
+#[test]
+fn an_app_that_grabs_the_focus_is_put_back_and_reported() {
+    let desktop = desktop();
+    desktop.form_with(Toolkit::Gtk3, "", "pushy");
+    let (x, person) = desktop.user_idle_on_top();
+
+    let clicked = desktop.run("click button:Save").confirmed();
+
+    assert!(clicked.data("disturbed").as_array().unwrap().contains(&"focus".into()));
+    eventually("the person is back", || x.active() == person && x.stacking().last() == Some(&person));
+}
+
+#[test]
+fn the_second_pointer_can_be_switched_off() {
+    let mut desktop = desktop();
+    desktop.environment.insert("DESKHAND_SECOND_POINTER".into(), "0".into());
+    let form = desktop.form(Toolkit::Gtk4);
+    let (x, _) = desktop.user_idle_on_top();
+
+    desktop.run("click Pad").refused("FOREGROUND_REQUIRED").kind("second_pointer_off");
+    desktop.run(&format!("type '{UNICODE}' --on textfield:Name")).confirmed();
+
+    form.logs("Name", UNICODE);
+    assert!(!form.has("down") && x.pointers().len() == 1);
+}
