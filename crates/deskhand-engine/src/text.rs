@@ -1,7 +1,5 @@
 //! Text from apps and users, made safe to print: it can forge neither a row nor a terminal command.
 
-use std::fmt::Write;
-
 pub fn escaped(text: &str, in_quotes: bool) -> String {
     let mut out = String::with_capacity(text.len());
     for character in text.chars() {
@@ -12,7 +10,7 @@ pub fn escaped(text: &str, in_quotes: bool) -> String {
             '\r' => out.push_str("\\r"),
             // Line separators, and the marks that reorder or hide what follows.
             '\0'..='\u{1f}' | '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                drop(write!(out, "\\u{{{:x}}}", u32::from(character)))
+                out.extend(character.escape_unicode())
             }
             _ => out.push(character),
         }

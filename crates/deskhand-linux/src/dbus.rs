@@ -106,6 +106,12 @@ impl Batch {
     }
 }
 
+impl<T> Pending<T> {
+    pub fn read_by(self, decode: fn(&Message) -> Option<T>) -> Self {
+        Self { decode, ..self }
+    }
+}
+
 impl Replies {
     /// `None` if the call was not made, failed, or gave something else than it should.
     pub fn get<T>(&self, pending: impl Into<Option<Pending<T>>>) -> Option<T> {

@@ -9,7 +9,7 @@ mod x11;
 
 pub use launch::detached;
 
-use atspi::{Accessibility, Frame, Toolkit};
+use atspi::{Accessibility, Frame};
 use deskhand_model::*;
 use parking_lot::Mutex;
 use process::Process;
@@ -76,7 +76,7 @@ impl Linux {
 
     fn read_frame(&self, frame: &Frame, window: &Window, request: &Read, deadline: &Deadline) -> Result<Reading> {
         let display = self.display()?;
-        if frame.toolkit() == Toolkit::Chromium {
+        if frame.toolkit().is_browser() {
             display.keep_awake(window, deadline)?;
         }
         let place = display.placement(window)?;

@@ -58,6 +58,12 @@ pub fn is_stopped(pid: u32) -> bool {
     stat(pid).is_some_and(|stat| stat.state == 'T')
 }
 
+/// How long a process has run, in nanoseconds, or `None` if it is running now.
+pub fn asleep_after(pid: u32) -> Option<u64> {
+    let ran = || fs::read_to_string(format!("/proc/{pid}/schedstat")).ok()?.split(' ').next()?.parse().ok();
+    stat(pid).is_none_or(|stat| !matches!(stat.state, 'R' | 'D')).then(|| ran().unwrap_or(0))
+}
+
 /// The process itself, then its parent, and so on.
 pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
     std::iter::successors(Some(pid), |pid| stat(*pid).map(|stat| stat.parent).filter(|parent| *parent > 1))

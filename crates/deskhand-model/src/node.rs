@@ -77,6 +77,10 @@ bitflags::bitflags! {
         const WANTS_INPUT = 1 << 24;
         /// A combobox that takes any text.
         const EDITABLE = 1 << 25;
+        /// A web page, as opposed to the browser around it.
+        const PAGE = 1 << 26;
+        /// A window that takes the keyboard at an action, unless it believes that it has it.
+        const WANTS_ATTENTION = 1 << 27;
     }
 }
 

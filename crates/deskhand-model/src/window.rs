@@ -1,4 +1,4 @@
-use crate::{InWindow, OnScreen, Rect};
+use crate::{InWindow, OnScreen, Point, Rect};
 use serde::{Serialize, Serializer};
 use std::fmt;
 use std::str::FromStr;
@@ -33,6 +33,8 @@ pub struct Window {
 pub struct Popup {
     pub bounds: Rect<InWindow>,
     pub tooltip: bool,
+    /// Where the pointer is that brought up a tooltip.
+    pub pointer: Option<Point<InWindow>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -70,12 +70,19 @@ impl App {
     #[track_caller]
     pub fn logs(&self, what: &str, value: impl Into<Value>) {
         let value = value.into();
-        self.logs_such(what, &value.to_string(), |last| *last == value || last.as_f64().is_some_and(|number| Some(number) == value.as_f64()));
+        self.logs_such(what, &value.to_string(), |last| {
+            *last == value || last.as_f64().is_some_and(|number| Some(number) == value.as_f64())
+        });
     }
 
     #[track_caller]
     pub fn logs_such(&self, what: &str, described: &str, fits: impl Fn(&Value) -> bool) {
-        assert!(within(PATIENCE / 2, || fits(&self.last(what))), "{} logged {what} as {:.600}, not {described:.600}", self.name, self.last(what).to_string());
+        assert!(
+            within(PATIENCE / 2, || fits(&self.last(what))),
+            "{} logged {what} as {:.600}, not {described:.600}",
+            self.name,
+            self.last(what).to_string()
+        );
     }
 
     pub fn forget(&self) {

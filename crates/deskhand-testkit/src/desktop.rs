@@ -21,12 +21,32 @@ impl Desktop {
     pub fn start(program: &str, options: &str) -> Self {
         let folder = tempfile::Builder::new().prefix("dh").tempdir_in("/tmp").unwrap();
         let path = |part| folder.path().join(part).display().to_string();
-        let own = [("PATH", std::env::var("PATH").unwrap()), ("HOME", path("")), ("LANG", "C.UTF-8".into()), ("DESKHAND_RUNTIME_DIR", path("r")), ("PYTHONDONTWRITEBYTECODE", "1".into())];
+        let own = [
+            ("PATH", std::env::var("PATH").unwrap()),
+            ("HOME", path("")),
+            ("LANG", "C.UTF-8".into()),
+            ("DESKHAND_RUNTIME_DIR", path("r")),
+            ("PYTHONDONTWRITEBYTECODE", "1".into()),
+        ];
         let environment: BTreeMap<_, _> = own.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        let keeper = Command::new(program).args(["sandbox", "stop", "--all", "--after-input"]).env_clear().envs(&environment).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        let keeper = Command::new(program)
+            .args(["sandbox", "stop", "--all", "--after-input"])
+            .env_clear()
+            .envs(&environment)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         let mut desktop = Self { program: program.into(), environment, keeper, children: RefCell::default(), folder };
         let started = desktop.run(&format!("sandbox start {options}")).ok();
-        desktop.environment.extend(started.data("env").as_object().unwrap().iter().map(|(name, value)| (name.clone(), value.as_str().unwrap().into())));
+        desktop.environment.extend(
+            started
+                .data("env")
+                .as_object()
+                .unwrap()
+                .iter()
+                .map(|(name, value)| (name.clone(), value.as_str().unwrap().into())),
+        );
         desktop
     }
 
@@ -55,7 +75,8 @@ impl Desktop {
 
     #[track_caller]
     pub fn run_with_input(&self, line: &str, input: &[u8]) -> Ran {
-        let mut child = self.command(&format!("--json {line}")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            self.command(&format!("--json {line}")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let _ = child.stdin.take().unwrap().write_all(input);
         Ran::from(line, &child.wait_with_output().unwrap())
     }
@@ -69,7 +90,13 @@ impl Desktop {
     /// Starts a program as the person would, so that deskhand has no part in it.
     pub fn spawn(&self, line: &str) {
         let log = std::fs::File::options().create(true).append(true).open(self.path("apps.log")).unwrap();
-        let child = self.command(&format!("sandbox run --sandbox default -- {line}")).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn().unwrap();
+        let child = self
+            .command(&format!("sandbox run --sandbox default -- {line}"))
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(log)
+            .spawn()
+            .unwrap();
         self.children.borrow_mut().push(child);
     }
 
@@ -77,7 +104,12 @@ impl Desktop {
     #[track_caller]
     pub fn await_window(&self, target: &str, predicate: &str) -> Ran {
         let satisfied = within(STARTING, || self.run(&format!("verify {target} {predicate}")).status == 0);
-        assert!(satisfied, "{target} never had {predicate}: {}\n{}", self.text(&format!("see {target}")), std::fs::read_to_string(self.path("apps.log")).unwrap_or_default());
+        assert!(
+            satisfied,
+            "{target} never had {predicate}: {}\n{}",
+            self.text(&format!("see {target}")),
+            std::fs::read_to_string(self.path("apps.log")).unwrap_or_default()
+        );
         self.run(&format!("window list {target}"))
     }
 
@@ -101,7 +133,11 @@ impl Desktop {
     pub fn form_with(&self, toolkit: Toolkit, variables: &str, options: &str) -> App {
         let (line, mut app) = self.fixture(toolkit, options);
         self.spawn(&format!("env {variables} {line}"));
-        assert!(within(STARTING, || app.has("ready")), "{toolkit:?} did not start: {}", std::fs::read_to_string(self.path("apps.log")).unwrap());
+        assert!(
+            within(STARTING, || app.has("ready")),
+            "{toolkit:?} did not start: {}",
+            std::fs::read_to_string(self.path("apps.log")).unwrap()
+        );
         let (target, mark) = match toolkit {
             Toolkit::Calc => ("--app calc".into(), "--on table:"),
             _ => (format!("--window-title '{} form'", app.name), "--on button:Rename"),

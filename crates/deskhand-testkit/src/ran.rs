@@ -11,8 +11,11 @@ pub struct Ran {
 impl Ran {
     #[track_caller]
     pub fn from(line: &str, output: &Output) -> Self {
-        let said = || format!("{line}\n{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-        let json: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no single envelope: {}", said()));
+        let said = || {
+            format!("{line}\n{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr))
+        };
+        let json: Value =
+            serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no single envelope: {}", said()));
         assert_eq!(json["success"], output.status.success(), "{}", said());
         Self { line: line.into(), status: output.status.code().unwrap(), json }
     }

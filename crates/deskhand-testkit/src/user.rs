@@ -39,10 +39,12 @@ impl User {
         x.set_selection_owner(window, x.atom("CLIPBOARD"), 0u32).unwrap();
         x.sync().unwrap();
         while x.poll_for_event().unwrap().is_some() {}
-        x.change_window_attributes(x.root, &ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE)).unwrap();
+        x.change_window_attributes(x.root, &ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE))
+            .unwrap();
         let (asks, asked) = channel();
         let (pointer, workspace) = (x.pointer(), x.words(x.root, "_NET_CURRENT_DESKTOP"));
-        let typist = Typist { x, keyboard, window, pointer, workspace, on_their_way: VecDeque::new(), noticed: BTreeSet::new() };
+        let typist =
+            Typist { x, keyboard, window, pointer, workspace, on_their_way: VecDeque::new(), noticed: BTreeSet::new() };
         Self { window, asks: Some(asks), thread: Some(std::thread::spawn(move || typist.run(&asked))) }
     }
 
@@ -88,9 +90,26 @@ impl Typist {
         let pointer = x.pointer();
         self.noticed.extend((std::mem::replace(&mut self.pointer, pointer) != pointer).then_some("pointer moved"));
         self.noticed.extend((x.words(x.root, "_NET_CURRENT_DESKTOP") != self.workspace).then_some("workspace changed"));
-        let frame = std::iter::successors(Some(self.window), |window| Some(x.query_tree(*window).unwrap().reply().unwrap().parent).filter(|parent| *parent != x.root)).last();
-        let above = x.query_tree(x.root).unwrap().reply().unwrap().children.into_iter().skip_while(|child| Some(*child) != frame).skip(1);
-        let managed = |window: &u32| x.get_window_attributes(*window).unwrap().reply().is_ok_and(|own| own.map_state == MapState::VIEWABLE && !x.query_tree(*window).unwrap().reply().is_ok_and(|tree| tree.children.is_empty()) && !own.override_redirect);
+        let frame = std::iter::successors(Some(self.window), |window| {
+            Some(x.query_tree(*window).unwrap().reply().unwrap().parent).filter(|parent| *parent != x.root)
+        })
+        .last();
+        let above = x
+            .query_tree(x.root)
+            .unwrap()
+            .reply()
+            .unwrap()
+            .children
+            .into_iter()
+            .skip_while(|child| Some(*child) != frame)
+            .skip(1);
+        let managed = |window: &u32| {
+            x.get_window_attributes(*window).unwrap().reply().is_ok_and(|own| {
+                own.map_state == MapState::VIEWABLE
+                    && !x.query_tree(*window).unwrap().reply().is_ok_and(|tree| tree.children.is_empty())
+                    && !own.override_redirect
+            })
+        };
         self.noticed.extend(above.filter(managed).map(|_| "window rose"));
         while let Some(event) = x.poll_for_event().unwrap() {
             let noticed = match event {
@@ -102,11 +121,12 @@ impl Typist {
                 // Other details are about where a pointer is, not about the keyboard.
                 Event::FocusOut(out) if out.detail != NotifyDetail::POINTER => Some("lost focus"),
                 Event::SelectionClear(_) => Some("clipboard changed"),
-                Event::PropertyNotify(change) if change.atom == x.atom("_NET_CLIENT_LIST_STACKING") => (x.stacking().last() != Some(&self.window)).then_some("window rose"),
+                Event::PropertyNotify(change) if change.atom == x.atom("_NET_CLIENT_LIST_STACKING") => {
+                    (x.stacking().last() != Some(&self.window)).then_some("window rose")
+                }
                 _ => None,
             };
             self.noticed.extend(noticed);
         }
     }
 }
-

@@ -25,9 +25,13 @@ impl Deref for X {
 impl X {
     pub(crate) fn connect(environment: &BTreeMap<String, String>) -> Self {
         let authority = std::fs::read(&environment["XAUTHORITY"]).unwrap();
-        let stream = std::os::unix::net::UnixStream::connect(format!("/tmp/.X11-unix/X{}", &environment["DISPLAY"][1..])).unwrap();
-        let (stream, cookie) = (DefaultStream::from_unix_stream(stream).unwrap().0, authority[authority.len() - 16..].to_vec());
-        let connection = RustConnection::connect_to_stream_with_auth_info(stream, 0, b"MIT-MAGIC-COOKIE-1".into(), cookie).unwrap();
+        let stream =
+            std::os::unix::net::UnixStream::connect(format!("/tmp/.X11-unix/X{}", &environment["DISPLAY"][1..]))
+                .unwrap();
+        let (stream, cookie) =
+            (DefaultStream::from_unix_stream(stream).unwrap().0, authority[authority.len() - 16..].to_vec());
+        let connection =
+            RustConnection::connect_to_stream_with_auth_info(stream, 0, b"MIT-MAGIC-COOKIE-1".into(), cookie).unwrap();
         Self { root: connection.setup().roots[0].root, connection }
     }
 
@@ -55,7 +59,8 @@ impl X {
     /// As a click on the task bar does.
     pub fn activate(&self, window: u32) {
         let message = ClientMessageEvent::new(32, window, self.atom("_NET_ACTIVE_WINDOW"), [2, 0, 0, 0, 0]);
-        self.send_event(false, self.root, EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY, message).unwrap();
+        self.send_event(false, self.root, EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY, message)
+            .unwrap();
         self.sync().unwrap();
     }
 
@@ -96,7 +101,11 @@ impl X {
 
     /// The names of the master pointers.
     pub fn pointers(&self) -> Vec<String> {
-        self.masters().iter().filter(|device| device.type_ == xinput::DeviceType::MASTER_POINTER).map(|device| String::from_utf8_lossy(&device.name).into()).collect()
+        self.masters()
+            .iter()
+            .filter(|device| device.type_ == xinput::DeviceType::MASTER_POINTER)
+            .map(|device| String::from_utf8_lossy(&device.name).into())
+            .collect()
     }
 
     fn masters(&self) -> Vec<xinput::XIDeviceInfo> {
@@ -124,7 +133,9 @@ impl X {
 
     /// Whether any top-level window has a hole in its input shape.
     pub fn has_holes(&self) -> bool {
-        let shape = |window| self.shape_get_rectangles(window, SK::INPUT).unwrap().reply().map_or(0, |shape| shape.rectangles.len());
+        let shape = |window| {
+            self.shape_get_rectangles(window, SK::INPUT).unwrap().reply().map_or(0, |shape| shape.rectangles.len())
+        };
         self.query_tree(self.root).unwrap().reply().unwrap().children.into_iter().any(|window| shape(window) > 1)
     }
 
@@ -149,7 +160,9 @@ impl X {
         let window = self.plain_window((screen.width_in_pixels, screen.height_in_pixels), 0xff00ff, events, false);
         crate::eventually("the person's window is in front", || {
             self.activate(window);
-            self.active() == window && self.stacking().last() == Some(&window) && self.get_input_focus().unwrap().reply().unwrap().focus == window
+            self.active() == window
+                && self.stacking().last() == Some(&window)
+                && self.get_input_focus().unwrap().reply().unwrap().focus == window
         });
         window
     }
@@ -157,13 +170,23 @@ impl X {
     /// A window of one colour, without a frame. The window manager is bypassed if it is `unmanaged`.
     fn plain_window(&self, size: (u16, u16), colour: u32, events: EventMask, unmanaged: bool) -> u32 {
         let window = self.generate_id().unwrap();
-        let values = CreateWindowAux::new().background_pixel(colour).event_mask(events).override_redirect(u32::from(unmanaged));
-        self.create_window(0, window, self.root, 0, 0, size.0, size.1, 0, WindowClass::INPUT_OUTPUT, 0, &values).unwrap();
+        let values =
+            CreateWindowAux::new().background_pixel(colour).event_mask(events).override_redirect(u32::from(unmanaged));
+        self.create_window(0, window, self.root, 0, 0, size.0, size.1, 0, WindowClass::INPUT_OUTPUT, 0, &values)
+            .unwrap();
         let motif = self.atom("_MOTIF_WM_HINTS");
         self.change_property32(PropMode::REPLACE, window, motif, motif, &[2, 0, 0, 0, 0]).unwrap();
-        self.change_property32(PropMode::REPLACE, window, AtomEnum::WM_NORMAL_HINTS, AtomEnum::WM_SIZE_HINTS, &[&[3][..], &[0; 17]].concat()).unwrap();
+        self.change_property32(
+            PropMode::REPLACE,
+            window,
+            AtomEnum::WM_NORMAL_HINTS,
+            AtomEnum::WM_SIZE_HINTS,
+            &[&[3][..], &[0; 17]].concat(),
+        )
+        .unwrap();
         self.change_property8(PropMode::REPLACE, window, AtomEnum::WM_NAME, AtomEnum::STRING, b"The person's").unwrap();
-        self.change_property8(PropMode::REPLACE, window, AtomEnum::WM_CLASS, AtomEnum::STRING, b"person\0Person\0").unwrap();
+        self.change_property8(PropMode::REPLACE, window, AtomEnum::WM_CLASS, AtomEnum::STRING, b"person\0Person\0")
+            .unwrap();
         self.map_window(window).unwrap();
         self.sync().unwrap();
         window

@@ -110,7 +110,7 @@ impl Act<'_, '_> {
             overshot |= last.is_some_and(|last| last != way);
             // Scrolling a recycled row out the other side would hand it to other content.
             let most =
-                if self.view.ancestors(index).any(|list| self.view[list].is(States::RECYCLES)) { 2 } else { 256 };
+                if self.view.ancestors(index).any(|list| self.view[list].is(States::RECYCLES)) { 16 } else { 256 };
             stride = if overshot { (stride / 2).max(1) } else { (stride * 2).min(most) };
             last = Some(way);
             let (area, before) = (self.view[area].element.clone(), self.view.clone());

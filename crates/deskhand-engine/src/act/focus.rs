@@ -2,7 +2,7 @@
 
 use super::Act;
 use crate::tree::view::View;
-use deskhand_model::{Action, Button, Code, Element, Gesture, Point, Result, Role, States, Stroke};
+use deskhand_model::{Action, Button, Code, Element, Gesture, Key, Point, Result, Role, States, Stroke};
 use std::time::Duration;
 
 const FOCUSING: Duration = Duration::from_millis(700);
@@ -56,13 +56,14 @@ impl Act<'_, '_> {
     }
 
     fn tab_to(&mut self, element: &Element) -> Result<()> {
-        use deskhand_model::Key;
         const MOST_STOPS: usize = 60;
         for _ in 0..MOST_STOPS {
             let from = self.view.focused().map(|index| self.view[index].clone());
             // A text area would take a plain Tab as text.
             let keeps_tab = from.as_ref().is_some_and(|node| node.is(States::MULTILINE));
-            self.keys(if keeps_tab { &[Key::Ctrl, Key::Tab] } else { &[Key::Tab] })?;
+            let behind = self.view.find(element) < self.view.focused();
+            let keys = [keeps_tab.then_some(Key::Ctrl), behind.then_some(Key::Shift), Some(Key::Tab)];
+            self.keys(&keys.into_iter().flatten().collect::<Vec<_>>())?;
             let now = |act: &Self| act.view.focused().map(|index| act.view[index].element.clone());
             self.await_view(FOCUSING / 4, |act| now(act) != from.as_ref().map(|node| node.element.clone()))?;
             if has_focus(&self.view, element) {

@@ -6,9 +6,9 @@ use crate::cx::Cx;
 use crate::reply::{Effect, Outcome};
 use crate::target;
 use crate::tree::budget::Choice;
-use crate::tree::diff::{Report, diff};
+use crate::tree::diff::{Change, Report, diff};
 use crate::tree::view::View;
-use deskhand_model::{Code, Delivery, Disturbance, Element, Read, Result, States, Window};
+use deskhand_model::{Code, Delivery, Disturbance, Element, Node, Read, Result, Role, States, Window};
 use serde_json::{Value, json};
 use std::sync::Arc;
 use std::time::Duration;
@@ -119,6 +119,16 @@ impl Act<'_, '_> {
     /// Drops the hand, unless that would undo the action. Tells whether it did.
     fn let_go(&mut self, scene: &Scene) -> bool {
         let window = scene.windows.iter().find(|window| window.id == self.view.window.id);
+        // A page closes its suggestions and drop-downs when it loses the focus.
+        let offers = scene.view(self.window().id).is_some_and(|now| {
+            let added = diff(&self.first, now, false).into_iter().filter(|change| matches!(change, Change::Added(_)));
+            let is_choice = |node: &Node| node.is_interactive() && matches!(node.role, Role::ListItem | Role::MenuItem);
+            added.map(|change| change.node(&self.first, now)).any(is_choice)
+                || now.focused().is_some_and(|index| now[index].is(States::EXPANDED) && now[index].is(States::POPUP))
+        });
+        if offers && self.delivery() == Delivery::Background {
+            return false;
+        }
         self.held.take_if(|held| !window.is_some_and(|window| held.is_needed(window))).is_some()
     }
 

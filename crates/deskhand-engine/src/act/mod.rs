@@ -47,6 +47,7 @@ pub struct Act<'a, 'c> {
     route: Option<Route>,
     /// Something left and no answer came.
     unanswered: bool,
+    expects_popup: bool,
     held: Option<Held>,
     guard: Option<Box<dyn Guard>>,
     _turn: Turn,
@@ -105,6 +106,7 @@ impl<'a, 'c> Act<'a, 'c> {
             untils: Vec::new(),
             route: None,
             unanswered: false,
+expects_popup: false,
             held: None,
             guard: None,
             _turn: turn,

@@ -5,8 +5,8 @@ use super::parking::Held;
 use super::{Act, POLL};
 use crate::args::{Acting, Strategy};
 use deskhand_model::{
-    Action, Button, Chord, Code, Delivery, Element, Error, Gesture, Grip, InWindow, Key, Point, Result, Role, Route,
-    Sent, States, Stroke,
+    Action, Button, Chord, Code, Delivery, Element, Error, Gesture, Grip, InWindow, Key, Point, Result, Route, Sent,
+    States, Stroke,
 };
 use std::time::Duration;
 
@@ -48,6 +48,9 @@ impl Act<'_, '_> {
     /// False if accessibility cannot do it, and so sent nothing.
     pub fn perform(&mut self, element: &Element, action: Action) -> Result<bool> {
         self.stand_guard()?;
+        if self.view[0].is(States::WANTS_ATTENTION) && self.held.is_none() && !self.flags.foreground {
+            self.feign_attention()?;
+        }
         let sent = self.cx.backend.perform(self.window(), &self.as_known(element)?, action, &self.cx.deadline)?;
         if sent != Sent::No {
             self.cx.sent = true;
@@ -55,6 +58,16 @@ impl Act<'_, '_> {
             self.route = Some(Route::Accessibility);
         }
         Ok(sent != Sent::No)
+    }
+
+    /// Takes a hand that sends nothing, whatever route is pinned: holding one is what an app takes for focus.
+    fn feign_attention(&mut self) -> Result<()> {
+        let (backend, deadline, grip) = (self.cx.backend, &self.cx.deadline, Grip::Background(Route::Events));
+        if backend.routes(self.window(), Gesture::Keys, deadline).is_ok_and(|routes| routes.contains(&Route::Events)) {
+            self.held = Some(Held::new(backend.hand(self.window(), grip, deadline)?, grip));
+            self.refresh()?;
+        }
+        Ok(())
     }
 
     fn stand_guard(&mut self) -> Result<()> {
@@ -116,6 +129,7 @@ impl Act<'_, '_> {
         let result = held.send(stroke, &self.cx.deadline);
         self.cx.sent |= held.has_sent();
         self.route = Some(held.route());
+self.expects_popup |= stroke == Stroke::Press(Button::Right);
         result
     }
 
@@ -131,7 +145,7 @@ impl Act<'_, '_> {
 
     /// The pointer stays where it is after the action.
     pub fn keep_hovering(&mut self) {
-        self.cx.sent = true;
+(self.cx.sent, self.expects_popup) = (true, true);
         if let Some(held) = &mut self.held {
             held.hovering = true;
         }
@@ -180,10 +194,10 @@ impl Act<'_, '_> {
     pub fn click(&mut self, element: &Element) -> Result<()> {
         let node = self.node(element)?;
         let gesture = if node.is(States::POPUP) { Gesture::Menu } else { Gesture::Click };
-        // Selecting a row does not activate it, and a menu that accessibility opens takes the person's keyboard.
-        let hand_first = node.is(States::POPUP | States::WANTS_INPUT)
-            || self.window().has_menu_open()
-            || (node.is(States::SELECTABLE) && node.role != Role::Tab);
+        // Selecting a row does not activate it, a canvas wants a place, and a menu that accessibility opens takes the
+        // person's keyboard.
+        let hand_first =
+            node.is(States::POPUP | States::WANTS_INPUT) || self.window().has_menu_open() || !node.role.is_control();
         self.climb(element, Action::Press, gesture, hand_first, |act| act.click_by_hand(element, gesture))
     }
 

@@ -6,7 +6,7 @@ use super::pulse::{self, Pulse, STILL, Trust};
 use super::{Act, is_related};
 use crate::tree::diff::{Change, diff};
 use crate::tree::view::View;
-use deskhand_model::{Code, Element, Read, Result, Role, States, Window, WindowId};
+use deskhand_model::{Code, Element, Node, Read, Result, Role, States, Window, WindowId};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -15,8 +15,8 @@ use std::time::{Duration, Instant};
 pub const PACE: Duration = Duration::from_millis(12);
 /// The slowest toolkit, GTK 4, shows a button's effect after 260 ms.
 const PATIENCE: Duration = Duration::from_millis(600);
-/// A tooltip takes this long to show.
-const HOVER_PATIENCE: Duration = Duration::from_millis(1100);
+/// A tooltip, or an app's first menu, may take this long to show.
+const POPUP_PATIENCE: Duration = Duration::from_millis(1500);
 /// How long a state that must follow may take.
 const READBACK: Duration = Duration::from_millis(1000);
 /// No change for this long is rest.
@@ -174,7 +174,7 @@ impl Act<'_, '_> {
                 Verdict::Unmet(..) => at_rest(HOLD) && waited(READBACK),
                 Verdict::Unknown if !evidence.is_empty() => at_rest(QUIET),
                 Verdict::Unknown => {
-                    !undecided && at_rest(QUIET) && waited(if hovering { HOVER_PATIENCE } else { PATIENCE })
+                    !undecided && at_rest(QUIET) && waited(if self.expects_popup { POPUP_PATIENCE } else { PATIENCE })
                 }
             };
             // Another look would be cut short, and then show less than this one.
@@ -195,18 +195,37 @@ impl Act<'_, '_> {
             in_windows |= hovering && new.window.popups.len() > old.window.popups.len();
             let changes = diff(old, new, true);
             for (change, site) in changes.iter().zip(pulse::sites(old, new, &changes)) {
-                let trust = if is_incidental(*change, old, new, hovering) {
+                let trust = if is_incidental(*change, old, new, hovering)
+                    || self.is_browsers_own(*change, &changes, old, new)
+                {
                     Trust::Restless
                 } else {
                     watch.trust(new.window.id, &site)
                 };
-                let counts = trust == Trust::Steady || (trust == Trust::Unknown && self.is_telling(*change, old, new));
+                let took_subject =
+                    matches!(change, Change::Removed(index) if Some(&old[*index].element) == self.subject.as_ref());
+                let counts = took_subject
+                    || trust == Trust::Steady
+                    || (trust == Trust::Unknown && self.is_telling(*change, old, new));
                 undecided |= trust == Trust::Unknown;
                 *if change.node(old, new).role == Role::Window { &mut in_windows } else { &mut in_tree } |= counts;
             }
         }
         let kinds = [("tree_change", in_tree), ("window_change", in_windows)];
         (kinds.into_iter().filter_map(|(kind, seen)| seen.then_some(kind)).collect(), undecided)
+    }
+
+    /// Around a page, a browser comes up with figures and hints at any time. It answers for the page with a title, a
+    /// tab or a whole prompt.
+    fn is_browsers_own(&self, change: Change, all: &[Change], old: &View, new: &View) -> bool {
+        let in_page = |(view, index): (&View, usize)| view.is_within(index, |node| node.is(States::PAGE));
+        let subject = self.subject.as_ref().and_then(|subject| self.view.find(subject));
+        let comes_or_goes = |other: &&Change| !matches!(other, Change::Updated(..)) && !in_page(other.place(old, new));
+        let answers = || match change {
+            Change::Updated(_, index) => index == 0,
+            _ => change.node(old, new).role == Role::Tab || all.iter().filter(comes_or_goes).nth(1).is_some(),
+        };
+        subject.is_some_and(|subject| in_page((&self.view, subject))) && !in_page(change.place(old, new)) && !answers()
     }
 
     /// A change of a kind that clocks and spinners do not make.
@@ -236,15 +255,12 @@ impl Act<'_, '_> {
 
 /// A move of the focus, a tooltip that our pointer brought up, or the time of day.
 fn is_incidental(change: Change, old: &View, new: &View, hovering: bool) -> bool {
-    let (view, index) = match change {
-        Change::Removed(index) => (old, index),
-        Change::Added(index) => (new, index),
-        Change::Updated(was, now) => {
-            let value = |node: &deskhand_model::Node| node.value.clone().unwrap_or_default();
-            let ticked = pulse::is_time_passing(&old[was].name, &new[now].name)
-                || pulse::is_time_passing(&value(&old[was]), &value(&new[now]));
-            return change.is_only(States::FOCUSED, old, new) || (ticked && !new[now].is(States::FOCUSED));
-        }
-    };
-    !hovering && std::iter::once(index).chain(view.ancestors(index)).any(|outer| view[outer].role == Role::Tooltip)
+    if let Change::Updated(was, now) = change {
+        let value = |node: &Node| node.value.clone().unwrap_or_default();
+        let ticked = pulse::is_time_passing(&old[was].name, &new[now].name)
+            || pulse::is_time_passing(&value(&old[was]), &value(&new[now]));
+        return change.is_only(States::FOCUSED, old, new) || (ticked && !new[now].is(States::FOCUSED));
+    }
+    let (view, index) = change.place(old, new);
+    !hovering && view.is_within(index, |node| node.role == Role::Tooltip)
 }

@@ -30,7 +30,7 @@ struct Expectation {
     /// What stays before and after the new text.
     kept: (String, String),
     typed: String,
-    exact: bool,
+    manner: Manner,
     /// Earlier stretches have arrived.
     follows: bool,
 }
@@ -220,7 +220,7 @@ impl Act<'_, '_> {
             before: content,
             kept,
             typed: typed.into(),
-            exact: manner == Manner::Set,
+            manner,
             follows: false,
         }))
     }
@@ -308,10 +308,17 @@ impl Expectation {
         let (now, typed, head, tail) = (plain(now), plain(&self.typed), plain(&self.kept.0), plain(&self.kept.1));
         let wanted = format!("{head}{typed}{tail}");
         // A field may complete what was typed, or have had its caret elsewhere than it said.
-        let gained = !self.exact
-            && !typed.is_empty()
+        let gained = !typed.is_empty()
             && now != plain(&self.before)
-            && now.matches(&typed).count() > head.matches(&typed).count() + tail.matches(&typed).count();
+            && match self.manner {
+                Manner::Insert => {
+                    now.matches(&typed).count() > head.matches(&typed).count() + tail.matches(&typed).count()
+                }
+                Manner::Clear => {
+                    now.starts_with(&typed) && (self.before.is_empty() || !now.ends_with(&plain(&self.before)))
+                }
+                Manner::Set => false,
+            };
         if now == wanted || (wanted.is_empty() && now == "\n") || gained {
             return Verdict::Met;
         }
@@ -334,21 +341,28 @@ impl Expectation {
 mod tests {
     use super::*;
 
-    fn judge(before: &str, typed: &str, now: &str) -> Option<Effect> {
-        let kept = (before.into(), String::new());
-        match (Expectation {
+    fn judge_as(manner: Manner, before: &str, typed: &str, now: &str) -> Option<Effect> {
+        let kept = (if manner == Manner::Insert { before.into() } else { String::new() }, String::new());
+        let expectation = Expectation {
             element: Element::new(0),
             before: before.into(),
             kept,
             typed: typed.into(),
-            exact: false,
+            manner,
             follows: false,
-        })
-        .judge(now)
-        {
-            Verdict::Unmet(effect, _) => Some(effect),
-            _ => None,
-        }
+        };
+        if let Verdict::Unmet(effect, _) = expectation.judge(now) { Some(effect) } else { None }
+    }
+
+    fn judge(before: &str, typed: &str, now: &str) -> Option<Effect> {
+        judge_as(Manner::Insert, before, typed, now)
+    }
+
+    #[test]
+    fn old_text_that_was_to_be_cleared_must_be_gone() {
+        assert_eq!(judge_as(Manner::Clear, "old", "new", "olnew"), Some(Effect::Partial));
+        assert_eq!(judge_as(Manner::Clear, "old", "new", "newold"), Some(Effect::Partial));
+        assert_eq!(judge_as(Manner::Clear, "old", "new", "news"), None);
     }
 
     #[test]

@@ -42,7 +42,9 @@ impl Op for Perform {
             ))
         };
         let check = match name.as_str() {
-            "focus" => return focus(act, element),
+            "focus" => return focus(act, element, &name),
+            // A sheet's cursor is its focus; only a range of cells is selected.
+            "select" if node.role == Role::Cell && act.view.has_sheet() => return focus(act, element, &name),
             "select" if node.role == Role::Radio && node.is(States::CHECKED) => return act.unchanged(&name),
             "select" if node.is(States::SELECTED) => return act.unchanged(&name),
             "select" if node.is(States::SELECTABLE) => {
@@ -103,20 +105,16 @@ impl Op for Perform {
     }
 }
 
-fn focus(mut act: Act, element: Element) -> Result<Outcome> {
+fn focus(mut act: Act, element: Element, verb: &str) -> Result<Outcome> {
     if has_focus(&act.view, &element) {
-        return act.unchanged("focus");
+        return act.unchanged(verb);
     }
     if act.has_hand(Gesture::Keys) || !act.perform(&element, Action::Focus)? {
         // `focus` has read it back. The window shows no focus once our hand has left, though it remembers.
         let moved = act.focus(&element, Gesture::Keys)?;
-        return if moved {
-            act.conclude("focus", Some(Box::new(|_, _| Ok(Verdict::Met))))
-        } else {
-            act.unchanged("focus")
-        };
+        return if moved { act.conclude(verb, Some(Box::new(|_, _| Ok(Verdict::Met)))) } else { act.unchanged(verb) };
     }
-    act.conclude("focus", Some(state_check(element, States::FOCUSED, true, false)))
+    act.conclude(verb, Some(state_check(element, States::FOCUSED, true, false)))
 }
 
 fn expand(mut act: Act, node: Node, open: bool) -> Result<Outcome> {

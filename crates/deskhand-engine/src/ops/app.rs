@@ -144,9 +144,11 @@ fn await_tree(cx: &Cx, window: Window) -> Result<Window> {
     let ready = cx.deadline.poll(BETWEEN, || {
         let window = cx.windows()?.into_iter().find(|now| now.id == window.id).ok_or_else(target::closed)?;
         let view = cx.read(&window, &Read::default(), true)?;
-        treeless = if view.thin.as_ref().is_some_and(|thin| !thin.is_kind("not_ready")) { treeless + 1 } else { 0 };
+        // An app that is on its way up may show an empty window for seconds.
+        let wait = if view.thin.as_ref().is_some_and(|thin| !thin.is_kind("not_ready")) { 6 } else { 1 };
+        treeless = if view.len() == 1 { treeless + wait } else { 0 };
         let grown = std::mem::replace(&mut size, view.len()) != view.len();
-        Ok((treeless > 5 || (view.is_complete() && !grown)).then_some(window))
+        Ok((treeless > 30 || (view.len() > 1 && view.is_complete() && !grown)).then_some(window))
     });
     ready?
         .ok_or_else(|| Code::Timeout.error("The window opened, and could not be read in time.", "Try `deskhand see`."))

@@ -3,6 +3,7 @@ use crate::act::parking::button_down;
 
 /// Click an element or a point
 #[derive(Args)]
+#[command(mut_arg("at", |at| at.conflicts_with("address")))]
 pub struct Click {
     /// Mouse button [default: left]
     #[arg(long)]

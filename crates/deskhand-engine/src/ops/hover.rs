@@ -2,6 +2,7 @@ use super::prelude::*;
 
 /// Hover over an element or a point, until the next pointer action
 #[derive(Args)]
+#[command(mut_arg("at", |at| at.conflicts_with("address")))]
 pub struct Move {
     /// How long the way there takes
     #[arg(long, value_name = "TIME", value_parser = duration)]

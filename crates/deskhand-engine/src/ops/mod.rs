@@ -75,7 +75,7 @@ mod prelude {
                 "No element or point is named.",
                 "Give an address such as e12 or button:Save, or --at x,y.",
             )),
-            (Some(_), Some(_)) => Err(invalid("An address and --at cannot be used together.", "Give one of them.")),
+
             _ => aim.check(),
         }
     }

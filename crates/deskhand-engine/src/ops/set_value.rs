@@ -191,7 +191,7 @@ fn pick_from_list(act: &mut Act, combobox: &Element, label: &str) -> Result<()> 
         act.include(option.element.clone())?;
         return act.click(&option.element);
     }
-    if act.window().has_menu_open() && act.take_hand(Gesture::Menu).is_ok() {
+    if act.await_view(REACTION / 5, |act| act.window().has_menu_open())? && act.take_hand(Gesture::Menu).is_ok() {
         act.keys(&[Key::Escape])?;
         act.flush()?;
     }

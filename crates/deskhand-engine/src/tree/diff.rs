@@ -77,11 +77,17 @@ fn pair_replaced_text(before: &View, after: &View, pairs: &mut [(Option<usize>, 
 }
 
 impl Change {
-    pub fn node<'a>(self, before: &'a View, after: &'a View) -> &'a Node {
+    /// The latest view that has the element, and where.
+    pub fn place<'a>(self, before: &'a View, after: &'a View) -> (&'a View, usize) {
         match self {
-            Self::Removed(old) => &before[old],
-            Self::Added(new) | Self::Updated(_, new) => &after[new],
+            Self::Removed(old) => (before, old),
+            Self::Added(new) | Self::Updated(_, new) => (after, new),
         }
+    }
+
+    pub fn node<'a>(self, before: &'a View, after: &'a View) -> &'a Node {
+        let (view, index) = self.place(before, after);
+        &view[index]
     }
 
     /// Whether nothing but these states differs.

@@ -61,7 +61,9 @@ fn name_from_content(items: &mut [Item], index: usize) {
     ) || node.is(States::CLICKABLE);
     let only_words = || shown_inside(items, index).all(|inner| is_words(&items[inner].node));
     // An item with several texts is a row of columns, and a tab of GTK 3 holds its whole page.
-    let several = matches!(node.role, ListItem | TreeItem | Tab | Group) && (shown_inside(items, index).nth(1).is_some() || items[index..items[index].end].iter().any(|inner| inner.node.off_screen > 0));
+    let several = matches!(node.role, ListItem | TreeItem | Tab | Group)
+        && (shown_inside(items, index).nth(1).is_some()
+            || items[index..items[index].end].iter().any(|inner| inner.node.off_screen > 0));
     if node.name.is_empty() && spoken_by_content && node.role != Tab && !several && only_words() {
         let words: Vec<_> = shown_inside(items, index)
             .map(|inner| items[inner].node.name.as_str())

@@ -87,6 +87,11 @@ impl View {
         std::iter::successors(Some(index), |index| (*index != 0).then(|| self.parent(*index))).skip(1)
     }
 
+    /// Whether an element, or one around it, is of a kind.
+    pub fn is_within(&self, index: usize, kind: impl Fn(&Node) -> bool) -> bool {
+        std::iter::once(index).chain(self.ancestors(index)).any(|outer| kind(&self[outer]))
+    }
+
     /// The element itself if it is a row, or the nearest row around it.
     pub fn row_of(&self, index: usize) -> Option<usize> {
         std::iter::once(index).chain(self.ancestors(index)).find(|index| self[*index].role.is_item())

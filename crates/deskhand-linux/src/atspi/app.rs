@@ -6,7 +6,9 @@ use crate::dbus::{Batch, Connection, Fault, Pending, Replies};
 use crate::process;
 use deskhand_model::{Code, Deadline, Error, Result};
 use parking_lot::Mutex;
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
 /// An app that has said nothing for this long when time runs out is hung, not merely slow.
@@ -20,6 +22,11 @@ pub struct App {
     /// The app's own socket, which is up to 2.6 times faster than the bus.
     direct: Option<String>,
     idle: Mutex<Vec<Connection>>,
+    /// The highest number among a Qt app's objects, and that of its last context menu.
+    pub newest: AtomicU32,
+    pub last_menu: AtomicU32,
+    /// The objects that cells of a sheet last had. Calc never frees one, so it is asked for as few as can be.
+    pub cells: Mutex<HashMap<(Object, i32, i32), Object>>,
 }
 
 /// A connection to an app, for the length of one read or action.
@@ -32,7 +39,17 @@ pub struct Link<'a> {
 
 impl App {
     pub fn meet(root: Object, pid: u32, bus: Arc<str>, deadline: &Deadline) -> Result<Self> {
-        let mut app = Self { root, pid, toolkit: Toolkit::Other, bus, direct: None, idle: Mutex::default() };
+        let mut app = Self {
+            root,
+            pid,
+            toolkit: Toolkit::Other,
+            bus,
+            direct: None,
+            idle: Mutex::default(),
+            newest: 0.into(),
+            last_menu: 0.into(),
+            cells: Mutex::default(),
+        };
         let mut batch = Batch::default();
         let toolkit = app.root.get::<String>(&mut batch, APPLICATION, "ToolkitName");
         let version = app.root.get::<String>(&mut batch, APPLICATION, "Version");

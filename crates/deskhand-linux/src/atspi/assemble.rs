@@ -63,8 +63,13 @@ fn with_text_runs(item: &Item, family: Vec<(usize, Node)>) -> Vec<Node> {
             let mut run = Node::new(item.object.element(Part::Run(order)), Role::Text);
             run.name = text.into();
             run.states = item.node.states & States::OFFSCREEN;
-            // Between children, the container's bounds would aim a click at one of them.
-            (run.bounds, run.visible) = if alone { (item.node.bounds, item.node.visible) } else { (None, None) };
+            run.bounds = item
+                .runs
+                .iter()
+                .find(|(own, _)| *own == order)
+                .map(|(_, bounds)| *bounds)
+                .or(item.node.bounds.filter(|_| alone));
+            run.visible = run.bounds.zip(item.node.visible).and_then(|(own, outer)| own.intersect(outer));
             (order, run)
         })
         .chain(family)
@@ -99,6 +104,14 @@ fn reshape(item: Item, toolkit: Toolkit, parent: &mut Item) -> Option<Node> {
     if node.role == Role::MenuItem {
         // Which item the pointer is over is no state worth reporting.
         node.states -= States::SELECTED;
+        // Chromium adds the shortcut to the label.
+        if let Some((label, last)) =
+            node.name.rsplit_once(' ').filter(|_| toolkit == Toolkit::Chromium && !item.scope.web)
+            && (["Ctrl+", "Alt+", "Shift+"].iter().any(|key| last.starts_with(key))
+                || last.strip_prefix('F').is_some_and(|key| key.parse::<u8>().is_ok()))
+        {
+            node.name = label.into();
+        }
         if item.native == native::MENU || parent.node.role == Role::MenuBar {
             node.states |= States::POPUP;
         }

@@ -142,7 +142,7 @@ impl Walk<'_> {
             let actions: Vec<Pending<String>> =
                 (0..named_actions).map(|index| object.action_name(&mut batch, index)).collect();
             pending.push((
-                ranged.then(|| object.number(&mut batch, "CurrentValue")),
+                ranged.then(|| object.value(&mut batch, "CurrentValue")),
                 textual.then(|| object.text_length(&mut batch)),
                 hypertext.then(|| object.text(&mut batch, -1)),
                 leads.label.as_ref().map(|label| label.name(&mut batch)),
@@ -172,7 +172,30 @@ impl Walk<'_> {
             node.value = text;
             node.value_unread = (length - MAX_VALUE).max(0) as usize;
         }
+        self.place_runs(first)?;
         self.read_embedded(first)
+    }
+
+    /// Asks where each stretch of Firefox's text between a container's children lies.
+    fn place_runs(&mut self, first: usize) -> Result<()> {
+        let mut runs = Vec::new();
+        let in_view = |item: &Item| item.node.visible.is_some() && item.hypertext.contains('\u{fffc}');
+        for index in (first..self.items.len()).filter(|index| in_view(&self.items[*index])) {
+            let mut start = 0;
+            for (order, text) in self.items[index].hypertext.split('\u{fffc}').enumerate() {
+                let end = start + text.encode_utf16().count() as i32;
+                runs.extend((!text.trim().is_empty()).then_some((index, order, (start, end, 0u32))));
+                start = end + 1;
+            }
+        }
+        let places = self.link.ask_each(&runs, |batch, (index, _, range)| {
+            self.items[*index].object.call(batch, TEXT, "GetRangeExtents", range)
+        })?;
+        for ((index, order, _), place) in runs.into_iter().zip(places) {
+            let item = &mut self.items[index];
+            item.runs.extend(place.and_then(|extents| item.scope.mapping.rect(extents)).map(|bounds| (order, bounds)));
+        }
+        Ok(())
     }
 
     /// In a browser, the value of a <select> or of rich text lies in its children.

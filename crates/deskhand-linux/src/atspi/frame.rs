@@ -71,7 +71,10 @@ impl Frame {
                 _ => 0,
             };
             let (sized, placed) = top.extents.map_or((false, false), |extents| place.fits(extents));
-            let shown = top.state.contains(State::SHOWING) || place.window.minimized || !place.window.on_screen;
+            let shown = top.state.contains(State::SHOWING)
+                || !app.toolkit.reports_showing()
+                || place.window.minimized
+                || !place.window.on_screen;
             let fits = shown && if strict { titled == 2 && sized } else { titled > 0 || sized };
             fits.then_some((placed && app.toolkit != Toolkit::Gtk4, titled, sized))
         };
@@ -158,6 +161,11 @@ impl Mapping {
     pub fn units(&self, point: Point<InWindow>) -> (i32, i32) {
         let unscaled = |pixels: i32| (f64::from(pixels) / self.scale) as i32;
         (unscaled(point.x.saturating_sub(self.dx)), unscaled(point.y.saturating_sub(self.dy)))
+    }
+
+    /// On a scaled screen, Chromium measures its own widgets in units and its pages in pixels.
+    pub fn in_page(self, toolkit: Toolkit) -> Self {
+        if toolkit == Toolkit::Chromium { Self { scale: 1.0, ..self } } else { self }
     }
 
     pub fn moved(self, dx: i32, dy: i32) -> Self {

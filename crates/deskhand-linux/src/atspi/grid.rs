@@ -19,6 +19,9 @@ const MAX_COLUMNS: i32 = 100;
 /// No row is lower than this, which bounds how many can be in view.
 const LEAST_ROW_HEIGHT: i32 = 6;
 
+/// A row and a column.
+type Place = (i32, i32);
+
 impl Walk<'_> {
     /// Queues the cells of a table. False if it has no rows and columns, like a list of ordinary widgets.
     pub fn expand_grid(&mut self, index: usize) -> Result<bool> {
@@ -160,28 +163,45 @@ impl Walk<'_> {
         places.sort_unstable();
         places.dedup();
 
-        let cells = self.link.ask_each(&places, |batch, (row, column)| sheet.cell_at(batch, *row, *column))?;
-        let cells: Vec<_> = places
-            .into_iter()
-            .zip(cells)
-            .filter_map(|(place, cell)| Some((place, cell.filter(Object::exists)?)))
-            .collect();
-        let mut batch = Batch::default();
-        let pending: Vec<_> =
-            cells.iter().map(|(_, cell)| (cell.text_length(&mut batch), cell.state(&mut batch))).collect();
-        let replies = self.link.run(&batch)?;
         let mut cursor_seen = false;
-        for (order, ((place, object), (length, state))) in cells.into_iter().zip(pending).enumerate() {
-            let state = State::from(replies.get(state).unwrap_or_default());
+        for (order, (place, object, length, state)) in
+            sheet_cells(&mut self.link, &sheet, places)?.into_iter().enumerate()
+        {
             let cursor =
                 state.intersects(State::FOCUSED | State::SELECTED) && !std::mem::replace(&mut cursor_seen, true);
-            if cursor || replies.get(length) > Some(0) || named.contains(&place) {
+            if cursor || length > 0 || named.contains(&place) {
                 let handle = Some(Handle { object: sheet.clone(), part: Part::Cell(place.0, place.1) });
                 self.offer(Candidate { object, parent: index, order, handle });
             }
         }
         Ok(())
     }
+}
+
+/// Each place with its object, the length of its text and its state. An object serves until its lease ends.
+fn sheet_cells(link: &mut Link, sheet: &Object, mut places: Vec<Place>) -> Result<Vec<(Place, Object, i32, State)>> {
+    let key = |(row, column): Place| (sheet.clone(), row, column);
+    let known = std::mem::take(&mut *link.app.cells.lock());
+    let mut objects: Vec<_> = places.iter().map(|place| known.get(&key(*place)).cloned()).collect();
+    let mut read = Vec::new();
+    for last_try in [false, true] {
+        let mut batch = Batch::default();
+        let mut ask = |cell: &Object| (cell.text_length(&mut batch), cell.state(&mut batch));
+        let pending: Vec<_> = objects.iter().map(|cell| cell.as_ref().map(&mut ask).unzip()).collect();
+        let replies = link.run(&batch)?;
+        for ((place, object), (length, state)) in std::mem::take(&mut places).into_iter().zip(objects).zip(pending) {
+            match (object, replies.get(length), replies.get(state).map(State::from)) {
+                (Some(object), Some(length), Some(state)) if !state.contains(State::DEFUNCT) => {
+                    read.push((place, object, length, state))
+                }
+                _ => places.extend((!last_try).then_some(place)),
+            }
+        }
+        objects = link.ask_each(&places, |batch, (row, column)| sheet.cell_at(batch, *row, *column))?;
+    }
+    read.sort_unstable_by_key(|(place, ..)| *place);
+    *link.app.cells.lock() = read.iter().map(|(place, object, ..)| (key(*place), object.clone())).collect();
+    Ok(read)
 }
 
 fn size(link: &mut Link, table: &Object) -> Result<Option<(i32, i32)>> {

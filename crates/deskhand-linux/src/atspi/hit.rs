@@ -3,7 +3,7 @@
 use super::app::Link;
 use super::frame::{Frame, Placement};
 use super::native;
-use super::object::{COMPONENT, Handle, Object};
+use super::object::{COMPONENT, Handle, Object, Part};
 use deskhand_model::{Deadline, InWindow, Node, Point, Result};
 use std::time::Duration;
 
@@ -31,7 +31,8 @@ impl Frame {
         if roles[..page].contains(&Some(native::COMBO_BOX)) && roles[0] != Some(native::COMBO_BOX) {
             return Ok(false);
         }
-        let mapping = self.mapping(link, place)?;
+        let (mapping, whole) =
+            (self.mapping(link, place)?.in_page(self.toolkit()), Handle::of(&node.element)?.part == Part::Whole);
         let (x, y) = mapping.units(at);
         for _ in 0..SECOND_OPINIONS {
             let mut hit = own[page].clone();
@@ -41,7 +42,8 @@ impl Frame {
                     _ => break,
                 }
             }
-            if own.contains(&hit) || lineage(link, &hit)?.contains(&own[0]) {
+            // A stretch of text has its container's object, whose children are then its neighbours.
+            if own.contains(&hit) || (whole && lineage(link, &hit)?.contains(&own[0])) {
                 return Ok(false);
             }
             // A floating label or a drawn-on checkmark is small, and passes its clicks on. An overlay is large.

@@ -9,6 +9,7 @@ mod hit;
 mod native;
 mod object;
 mod perform;
+mod popups;
 mod text;
 mod toolkit;
 mod walk;

@@ -126,6 +126,7 @@ pub fn states(native: u32, role: Role, state: State) -> States {
         (States::MULTILINE, has(State::MULTI_LINE) && role.holds_text()),
         (States::EDITABLE, role == Role::Combobox && has(State::EDITABLE)),
         (States::POPUP, has(State::HAS_POPUP) || role == Role::Combobox),
+        (States::PAGE, native == DOCUMENT_WEB),
         (States::SCROLLS, matches!(role, Role::ScrollArea | Role::Document)),
     ]
     .into_iter()

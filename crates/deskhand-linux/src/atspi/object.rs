@@ -47,6 +47,8 @@ pub enum Part {
     Cell(i32, i32),
     /// The nth stretch of this object's text between its children.
     Run(usize),
+    /// The tooltip that this window shows.
+    Tooltip,
 }
 
 pub type Extents = (i32, i32, i32, i32);
@@ -68,6 +70,18 @@ impl Handle {
 }
 
 impl Object {
+    /// Where Qt starts to number its objects.
+    pub const FIRST_NUMBER: u32 = 1 << 31;
+
+    pub fn number(&self) -> Option<u32> {
+        self.path.rsplit('/').next()?.parse().ok().filter(|number| *number < u32::MAX - (1 << 16))
+    }
+
+    /// The object of the same app that has this number.
+    pub fn numbered(&self, number: u32) -> Self {
+        Self { bus: self.bus.clone(), path: format!("/org/a11y/atspi/accessible/{number}").into() }
+    }
+
     pub fn root(bus: &str) -> Self {
         Self { bus: bus.into(), path: ROOT.into() }
     }
@@ -165,16 +179,23 @@ impl Object {
 
     /// With the real length: to GTK 4 an end of -1 means nothing at all.
     pub fn text(&self, batch: &mut Batch, length: i32) -> Pending<String> {
-        self.call(batch, TEXT, "GetText", &(0, length))
+        self.call(batch, TEXT, "GetText", &(0, length)).read_by(|reply| reply.body().deserialize().ok().map(unpadded))
     }
 
-    pub fn number(&self, batch: &mut Batch, property: &str) -> Pending<f64> {
+    pub fn value(&self, batch: &mut Batch, property: &str) -> Pending<f64> {
         self.get(batch, VALUE, property)
     }
 
     pub fn cell_at(&self, batch: &mut Batch, row: i32, column: i32) -> Pending<Object> {
         self.call(batch, TABLE, "GetAccessibleAt", &(row, column))
     }
+}
+
+/// Firefox follows each character beyond 16 bits with U+FEFF, to keep its offsets in UTF-16 units.
+fn unpadded(mut text: String) -> String {
+    let mut wide = false;
+    text.retain(|character| !(std::mem::replace(&mut wide, character.len_utf16() == 2) && character == '\u{feff}'));
+    text
 }
 
 pub fn offers(interfaces: &[String], interface: &str) -> bool {

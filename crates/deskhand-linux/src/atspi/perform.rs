@@ -24,7 +24,7 @@ impl Frame {
         let part = Handle::of(&node.element)?.part;
         let editable = toolkit.edits_text() && subject.offers(EDITABLE_TEXT);
         match action {
-            _ if matches!(part, Part::Run(_)) && action != Action::ScrollIntoView => Ok(Sent::No),
+            _ if matches!(part, Part::Run(_) | Part::Tooltip) && action != Action::ScrollIntoView => Ok(Sent::No),
             // A field's "activate" is Return, not a click.
             Action::Press if node.role.holds_text() && node.role != Role::Combobox => Ok(Sent::No),
             Action::Press if node.is(States::SELECTABLE) && !toolkit.is_browser() => {
@@ -51,7 +51,8 @@ impl Frame {
             Action::Submit if matches!(toolkit, Toolkit::Gtk3 | Toolkit::Gtk4) => {
                 performer.named(subject, &["activate"])
             }
-            Action::Choose(label) => performer.choose(subject, label),
+            // Firefox ignores an action on an option of a closed list.
+            Action::Choose(label) if toolkit != Toolkit::Firefox => performer.choose(subject, label),
             Action::Native(name) => performer.named(subject, &[name]),
             _ => Ok(Sent::No),
         }

@@ -67,7 +67,7 @@ impl Subject {
             return Ok(None);
         }
         let properties = ["CurrentValue", "MinimumValue", "MaximumValue", "MinimumIncrement"];
-        Ok(match link.ask_each(properties, |batch, property| self.object.number(batch, property))?[..] {
+        Ok(match link.ask_each(properties, |batch, property| self.object.value(batch, property))?[..] {
             [Some(value), Some(minimum), Some(maximum), step] => {
                 Some((value, Limits { minimum, maximum, step: step.unwrap_or(0.0) }))
             }

@@ -4,7 +4,7 @@
 //! only what the round before has shown to be needed.
 
 use super::app::Link;
-use super::frame::{Frame, Mapping, Placement, top_levels};
+use super::frame::{Frame, Mapping, Placement};
 use super::native::{self, State};
 use super::object::{COLLECTION, Extents, Handle, Object, Part};
 use super::toolkit::{Toolkit, is_class_name};
@@ -29,7 +29,7 @@ pub struct Walk<'a> {
     pub queue: VecDeque<Candidate>,
     /// The elements that the request names, and their ancestors.
     pub path: HashSet<Object>,
-    seen: HashSet<Object>,
+    pub seen: HashSet<Object>,
     /// What the pages of a browser show, with the page of each.
     showing: HashMap<Object, usize>,
     /// Items before this one have their content.
@@ -48,6 +48,8 @@ pub struct Item {
     pub scope: Scope,
     /// Firefox's text of a container, with U+FFFC for each child.
     pub hypertext: String,
+    /// Where the stretches of that text lie.
+    pub runs: Vec<(usize, Rect<InWindow>)>,
 }
 
 pub struct Candidate {
@@ -102,6 +104,7 @@ impl Frame {
         };
         let mut node = Node::new(self.object.element(Part::Whole), Role::Window);
         (node.bounds, node.visible) = (Some(scope.clip), Some(scope.clip));
+        node.states.set(States::WANTS_ATTENTION, self.toolkit() == Toolkit::Chromium);
         let root = Item::new(self.object.clone(), 0, 0, node, scope);
         let mut walk = Walk {
             link,
@@ -127,7 +130,17 @@ impl Frame {
 
 impl Item {
     pub fn new(object: Object, parent: usize, order: usize, node: Node, scope: Scope) -> Self {
-        Self { object, parent, order, native: 0, state: State::empty(), node, scope, hypertext: String::new() }
+        Self {
+            object,
+            parent,
+            order,
+            native: 0,
+            state: State::empty(),
+            node,
+            scope,
+            hypertext: String::new(),
+            runs: Vec::new(),
+        }
     }
 }
 
@@ -137,6 +150,9 @@ impl Walk<'_> {
         self.adopt_popups()?;
         self.adopt_strays()?;
         self.drain()?;
+        self.adopt_loose_menus()?;
+        self.drain()?;
+        self.make_tooltip()?;
         self.describe()
     }
 
@@ -182,7 +198,8 @@ impl Walk<'_> {
         let mut probes = Vec::new();
         for (candidate, (state, extents)) in chunk.into_iter().zip(pending) {
             let probe = Probe { candidate, state: replies.get(state).map(State::from), extents: replies.get(extents) };
-            if (probe.state.is_some() || !by_state) && self.keeps(&probe).is_some() {
+            let may_be_viewport = self.items[probe.candidate.parent].native == native::SCROLL_PANE;
+            if (probe.state.is_some() || !by_state) && (may_be_viewport || self.keeps(&probe).is_some()) {
                 probes.push(probe);
             }
         }
@@ -210,13 +227,15 @@ impl Walk<'_> {
         let bounds = probe.extents.and_then(|extents| parent.scope.mapping.rect(extents));
         let mut sight = self.sight(probe, parent, bounds);
         // Until its role is known, what lies outside the window may be a popup.
-        if sight == Sight::OffScreen && self.in_popup(bounds) {
+        if sight == Sight::OffScreen && bounds.is_some_and(|bounds| self.popup_at(bounds).is_some()) {
             sight = Sight::Shown;
         }
         let named = self.path.contains(&probe.candidate.object) || probe.candidate.handle.is_some();
         match sight {
             Sight::OffScreen if !parent.scope.whole && !named => {
-                self.items[probe.candidate.parent].node.off_screen += 1;
+                // LibreOffice keeps unused scroll bars in its panes.
+                let counts = !(parent.scope.office && parent.native == native::SCROLL_PANE);
+                self.items[probe.candidate.parent].node.off_screen += usize::from(counts);
                 None
             }
             Sight::Hidden => None,
@@ -226,6 +245,15 @@ impl Walk<'_> {
 
     fn sight(&self, probe: &Probe, parent: &Item, bounds: Option<Rect<InWindow>>) -> Sight {
         let state = probe.state.unwrap_or(State::VISIBLE);
+        // Qt calls the cells that are scrolled away invisible, and gives no size to those that are filtered out.
+        let in_table = parent.node.role == Role::Row || parent.node.role.is_collection();
+        if self.toolkit == Toolkit::Qt
+            && in_table
+            && state.contains(State::SELECTABLE)
+            && !state.contains(State::VISIBLE)
+        {
+            return if bounds.is_some_and(Rect::is_empty) { Sight::Hidden } else { Sight::OffScreen };
+        }
         // Firefox's own buttons may be SHOWING without being VISIBLE; they are not drawn.
         if state.contains(State::DEFUNCT) || !state.contains(State::VISIBLE) {
             return Sight::Hidden;
@@ -249,6 +277,8 @@ impl Walk<'_> {
             }
             Some(bounds) if bounds.is_empty() => Sight::Hidden,
             Some(bounds) if bounds.intersect(parent.scope.clip).is_none() => Sight::OffScreen,
+            // GTK 3 says SHOWING of every cell, and has no place for those out of view.
+            None if probe.extents.is_some() && parent.scope.scrolled => Sight::OffScreen,
             _ => Sight::Shown,
         }
     }
@@ -257,22 +287,13 @@ impl Walk<'_> {
         self.toolkit == Toolkit::Qt && self.window.minimized
     }
 
-    fn in_popup(&self, bounds: Option<Rect<InWindow>>) -> bool {
-        bounds.is_some_and(|bounds| self.popup_at(bounds).is_some())
-    }
-
-    /// The open popup that an element fills, give or take a border and a shadow.
-    fn popup_at(&self, bounds: Rect<InWindow>) -> Option<Rect<InWindow>> {
-        let fills = |popup: &Rect<InWindow>| {
-            popup.intersect(bounds).is_some_and(|shared| shared.area() * 2 > popup.area().max(bounds.area()))
-        };
-        self.window.popups.iter().map(|popup| popup.bounds).find(fills)
-    }
-
     fn add(&mut self, mut probe: Probe, native: u32) {
         let parent = &self.items[probe.candidate.parent];
         let mut scope = Scope { depth: parent.scope.depth + 1, ..parent.scope };
         scope.office |= native == native::ROOT_PANE && self.toolkit == Toolkit::Gtk3;
+        if native == native::DOCUMENT_WEB {
+            scope.mapping = scope.mapping.in_page(self.toolkit);
+        }
         let mut bounds = probe.extents.and_then(|extents| scope.mapping.rect(extents));
         // LibreOffice's own widgets leave out the height of the menu bar, and the GTK widgets inside them do not.
         // Each change-over is a child that has its parent's size in another place.
@@ -285,6 +306,12 @@ impl Walk<'_> {
             scope.mapping = scope.mapping.moved(0, outer.y - own.y);
             (bounds, probe.extents) = (Some(outer), None);
         }
+        // GTK 3 takes a viewport that has scrolled further than its own height to be out of view itself.
+        if native == native::VIEWPORT && parent.native == native::SCROLL_PANE && parent.state.contains(State::SHOWING) {
+            probe.state = probe.state.map(|state| state | State::SHOWING);
+            (bounds, probe.extents) = (bounds.or(parent.node.bounds), None);
+        }
+
         let Some(sight) = self.keeps(&probe) else { return };
         let parent = &self.items[probe.candidate.parent];
         let Candidate { object, order, handle, .. } = probe.candidate;
@@ -305,7 +332,7 @@ impl Walk<'_> {
         node.states = native::states(native, role, state);
         node.states.set(States::OFFSCREEN, sight == Sight::OffScreen);
         node.bounds = bounds.filter(|bounds| !bounds.is_empty());
-        if let Some(popup) = node.bounds.and_then(|bounds| self.popup_at(bounds)) {
+        if let Some(popup) = node.bounds.filter(|_| !role.is_control()).and_then(|bounds| self.popup_at(bounds)) {
             scope.clip = popup;
         } else if role == Role::Menu && self.toolkit.is_browser() {
             scope.clip = EVERYWHERE;
@@ -356,6 +383,9 @@ impl Walk<'_> {
         let (mut families, mut counted, mut grids) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (name, children, count)) in (first..).zip(pending) {
             self.items[index].node.name = replies.get(name).unwrap_or_default();
+            if self.toolkit == Toolkit::Gtk4 && self.items[index].node.name == "GtkPopoverContent" {
+                self.place_popover(index);
+            }
             families.extend(replies.get(children).map(|children| (index, children)));
             let item = &self.items[index];
             match replies.get::<i32>(count) {
@@ -490,28 +520,6 @@ impl Walk<'_> {
         adopted.sort_by(|(a, _), (b, _)| a.target().path.cmp(b.target().path));
         for (object, parent) in adopted {
             self.offer(Candidate { object, parent, order: usize::MAX, handle: None });
-        }
-        Ok(())
-    }
-
-    /// Many popups are top levels of their app. Only those that the display shows count: Chromium keeps others.
-    fn adopt_popups(&mut self) -> Result<()> {
-        let mapping = self.items[0].scope.mapping;
-        let read: Vec<_> = self.items[1..]
-            .iter()
-            .filter_map(|item| item.node.bounds)
-            .filter_map(|bounds| self.popup_at(bounds))
-            .collect();
-        if self.window.popups.iter().all(|popup| read.contains(&popup.bounds)) || self.toolkit == Toolkit::Gtk4 {
-            return Ok(());
-        }
-        for top in top_levels(&mut self.link)? {
-            let popup = top.extents.and_then(|extents| mapping.rect(extents)).and_then(|bounds| self.popup_at(bounds));
-            if popup.is_some_and(|popup| !read.contains(&popup))
-                && (self.items[0].scope.wanted || self.path.contains(&top.object))
-            {
-                self.offer(Candidate { object: top.object, parent: 0, order: usize::MAX, handle: None });
-            }
         }
         Ok(())
     }

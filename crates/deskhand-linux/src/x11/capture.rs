@@ -2,7 +2,7 @@
 
 use super::Display;
 use super::client::{Client, Id, Try};
-use deskhand_model::{Code, Deadline, Error, OnScreen, Picture, Rect, Window};
+use deskhand_model::{Code, Deadline, OnScreen, Picture, Rect, Window};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::time::Duration;
@@ -10,11 +10,14 @@ use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::composite::{ConnectionExt as _, Redirect};
 use x11rb::protocol::damage::{ConnectionExt as _, ReportLevel};
+use x11rb::protocol::shape::{ConnectionExt as _, SK};
 use x11rb::protocol::shm::ConnectionExt as _;
-use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+use x11rb::protocol::xproto::{ConnectionExt, ImageFormat, Rectangle};
 
 /// An app that has drawn nothing for this long has finished.
 const DRAWN: Duration = Duration::from_millis(60);
+/// A window that draws nothing for this long, and still answers, has only a background.
+const FIRST_STROKE: Duration = Duration::from_millis(1500);
 /// An animated window never finishes; by then it has drawn all of itself.
 const MOST_DRAWING: Duration = Duration::from_millis(300);
 
@@ -41,22 +44,32 @@ impl Display {
         let whole = popups.iter().fold(content, |whole, popup| whole.union(popup.bounds));
         let area = Rect::new(content.x, content.y, whole.right() - content.x, whole.bottom() - content.y);
         let own = self.own_pixels(id, content, deadline)?;
-        if popups.is_empty() {
+        if popups.is_empty() && self.outline(id)?.iter().any(|part| part.intersect(content) == Some(content)) {
             return Ok(picture(area, own));
         }
         let mut canvas = vec![0x80; area.area() as usize * 4];
-        paste(&mut canvas, area, &own, content, false);
+        paste(&mut canvas, area, &own, content, &self.outline(id)?, false);
         for popup in popups {
             // A tooltip may go at any moment.
             let Ok(inside) = self.x.bounds(popup.id) else { continue };
             let translucent = self.x.get_geometry(popup.id)?.reply().is_ok_and(|geometry| geometry.depth == 32);
             if let Some(part) = inside.intersect(area)
                 && let Ok(own) = self.own_pixels(popup.id, part, deadline)
+                && let Ok(outline) = self.outline(popup.id)
             {
-                paste(&mut canvas, area, &own, part, translucent);
+                paste(&mut canvas, area, &own, part, &outline, translucent);
             }
         }
         Ok(picture(area, canvas))
+    }
+
+    /// The parts that a window draws. Around a shaped one, its buffer holds what was on the screen.
+    fn outline(&self, window: Id) -> Try<Vec<Rect<OnScreen>>> {
+        let (bounds, parts) = (self.x.bounds(window)?, self.x.shape_get_rectangles(window, SK::BOUNDING)?.reply()?);
+        let on_screen = |part: &Rectangle| {
+            Rect::new(part.x.into(), part.y.into(), part.width.into(), part.height.into()).moved(bounds.x, bounds.y)
+        };
+        Ok(parts.rectangles.iter().map(on_screen).collect())
     }
 
     fn own_pixels(&self, window: Id, area: Rect<OnScreen>, deadline: &Deadline) -> Try<Vec<u8>> {
@@ -76,7 +89,12 @@ impl Display {
             .reply()?
             .owner
             != 0;
-        x.composite_redirect_window(window, Redirect::AUTOMATIC)?.check()?;
+        let alone = x.alone()?;
+        x.composite_redirect_window(window, Redirect::AUTOMATIC)?;
+        x.damage_create(x.generate_id()?, window, ReportLevel::RAW_RECTANGLES)?.check()?;
+        // What is reported up to here is not the app's drawing.
+        while x.poll_for_event()?.is_some() {}
+        drop(alone);
         // The buffer starts as a copy of the screen, with whatever covers the window, until the app repaints.
         if !composited {
             await_repaint(&x, window, deadline)?;
@@ -97,15 +115,13 @@ fn await_repaint(x: &Client, window: Id, deadline: &Deadline) -> Try<()> {
         return Err(stalled().into());
     }
     x.feign_visibility(window)?;
-    x.damage_create(x.generate_id()?, window, ReportLevel::RAW_RECTANGLES)?;
+    let draws = |within: &Deadline| Try::Ok(x.await_event(within, |event| matches!(event, Event::DamageNotify(_)).then_some(()))?.is_some());
+    draws(&deadline.at_most(FIRST_STROKE))?;
     if !x.catch_up(window, deadline)? {
         return Err(stalled().into());
     }
     let most = deadline.at_most(MOST_DRAWING);
-    while !most.passed()
-        && x.await_event(&most.at_most(DRAWN), |event| matches!(event, Event::DamageNotify(_)).then_some(()))?.is_some()
-    {
-    }
+    while !most.passed() && draws(&most.at_most(DRAWN))? {}
     Ok(())
 }
 
@@ -131,18 +147,26 @@ fn pixels(x: &Client, drawable: Id, area: Rect<OnScreen>) -> Try<Vec<u8>> {
         None => x.get_image(ImageFormat::Z_PIXMAP, drawable, left, top, width, height, !0)?.reply()?.data,
     };
     if bytes.len() != size {
-        return Err(Error::from(
-            Code::NotSupported.error("The display does not have 24-bit colour.", "Run the X server at depth 24."),
-        )
-        .into());
+        return Err(Code::NotSupported
+            .error("The display does not have 24-bit colour.", "Run the X server at depth 24.")
+            .into());
     }
     Ok(bytes)
 }
 
-fn paste(canvas: &mut [u8], area: Rect<OnScreen>, pixels: &[u8], place: Rect<OnScreen>, translucent: bool) {
-    for (row, line) in pixels.chunks(place.width as usize * 4).enumerate() {
-        let start = ((place.y - area.y) as usize + row) * area.width as usize + (place.x - area.x) as usize;
-        for (below, above) in canvas[start * 4..].chunks_mut(4).zip(line.chunks(4)) {
+fn paste(
+    canvas: &mut [u8],
+    area: Rect<OnScreen>,
+    pixels: &[u8],
+    place: Rect<OnScreen>,
+    outline: &[Rect<OnScreen>],
+    translucent: bool,
+) {
+    let start = |within: Rect<OnScreen>, x: i32, y: i32| ((y - within.y) * within.width + x - within.x) as usize * 4;
+    let parts = outline.iter().filter_map(|part| part.intersect(place));
+    for (part, y) in parts.flat_map(|part| (part.y..part.bottom()).map(move |y| (part, y))) {
+        let line = &pixels[start(place, part.x, y)..start(place, part.right(), y)];
+        for (below, above) in canvas[start(area, part.x, y)..].chunks_mut(4).zip(line.chunks(4)) {
             // Colours are premultiplied.
             let through = if translucent { u16::from(255 - above[3]) } else { 0 };
             for channel in 0..3 {

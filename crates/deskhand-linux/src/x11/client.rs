@@ -1,5 +1,6 @@
 //! A connection to the X server, with the requests that the rest of this module shares.
 
+use crate::process;
 use deskhand_model::{CANCEL_POLL, Code, Deadline, Error, OnScreen, Point, Rect, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,7 @@ x11rb::atom_manager! {
         _GTK_APPLICATION_ID,
         _GTK_FRAME_EXTENTS,
         _NET_ACTIVE_WINDOW,
+        _NET_CLIENT_LIST,
         _NET_CLIENT_LIST_STACKING,
         _NET_FRAME_EXTENTS,
         _NET_RESTACK_WINDOW,
@@ -176,11 +178,21 @@ impl Client {
         Ok(self.property(self.root, self.atoms._NET_SUPPORTING_WM_CHECK)?.word().is_some())
     }
 
+    /// The window manager's windows, bottom first. xfwm4 has no stacking list until it has restacked some.
+    pub fn managed(&self) -> Try<Option<Vec<Id>>> {
+        let lists = [self.atoms._NET_CLIENT_LIST_STACKING, self.atoms._NET_CLIENT_LIST];
+        let [stacked, all] = lists.map(|list| self.ask_property(self.root, list));
+        let (mut stacked, all) = (Property::from(stacked?.reply()?).words(), Property::from(all?.reply()?).words());
+        let newer: Vec<_> = all.into_iter().filter(|window| !stacked.contains(window)).collect();
+        stacked.extend(newer);
+        Ok((!stacked.is_empty() || self.is_managed()?).then_some(stacked))
+    }
+
     /// The window that the person's keys go to.
     pub fn active(&self) -> Try<Option<Id>> {
         const POINTER_ROOT: Id = 1;
         let active = self.property(self.root, self.atoms._NET_ACTIVE_WINDOW)?;
-        if active.kind != 0 {
+        if active.kind != 0 || self.is_managed()? {
             return Ok(active.word().filter(|window| *window != 0));
         }
         let focus = self.get_input_focus()?.reply()?.focus;
@@ -356,15 +368,28 @@ impl Client {
         }
     }
 
+    /// For apps that cannot be asked, such as xterm: one that has not run for a while has no events waiting.
+    fn await_idle(&self, window: Id, deadline: &Deadline) -> Try<()> {
+        const STILL: Duration = Duration::from_millis(15);
+        /// An animated app is never idle, but by now it has looked at its events.
+        const MOST: Duration = Duration::from_millis(1000);
+        let Some(pid) = self.pid(window) else { return Ok(deadline.sleep(4 * STILL)?) };
+        let mut last = None;
+        deadline.at_most(MOST).until(STILL, || {
+            // It may be waiting for the server, which then keeps us waiting too.
+            self.sync().map_err(Trouble::from)?;
+            let now = process::asleep_after(pid);
+            Ok(std::mem::replace(&mut last, now) == now && now.is_some())
+        })?;
+        Ok(())
+    }
+
     /// Waits until an app has taken in every event sent to it so far. False if it did not answer in time.
     pub fn catch_up(&self, window: Id, deadline: &Deadline) -> Try<bool> {
-        /// For apps that cannot be asked, such as xterm.
-        const BLIND_WAIT: Duration = Duration::from_millis(60);
         let atoms = &self.atoms;
         let Ok(protocols) = self.property(window, atoms.WM_PROTOCOLS) else { return Ok(true) };
         if !protocols.words().contains(&atoms._NET_WM_PING) {
-            deadline.sleep(BLIND_WAIT)?;
-            return Ok(true);
+            return self.await_idle(window, deadline).map(|()| true);
         }
         // Qt sends its answer with another mask than the others do.
         self.listen(self.root, EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY)?;

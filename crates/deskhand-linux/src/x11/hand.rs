@@ -7,6 +7,7 @@ use super::foreground::Foreground;
 use super::keymap::{self, Keymap};
 use super::ledger::{Entry, Undo};
 use super::pointer::SecondPointer;
+use crate::process::{self, Family};
 use deskhand_model::{Button, Code, Deadline, Grip, Hand, Key, OnScreen, Point, Result, Route, Stroke, Turn, Window};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -51,6 +52,7 @@ struct X11Hand {
     keymap: Option<Keymap>,
     display: Arc<Display>,
     window: Id,
+    family: Family,
     at: Point<OnScreen>,
     sent: bool,
     clicked: bool,
@@ -68,9 +70,10 @@ struct Spare {
 impl Display {
     pub fn hand(self: Arc<Self>, window: &Window, grip: Grip, deadline: &Deadline) -> Result<Box<dyn Hand>> {
         let id = window.id.0 as Id;
+        let family = process::family(window.app.pid);
         let channel: Box<dyn Channel> = match grip {
             Grip::Foreground { take_focus } => Box::new(Foreground::open(&self, id, take_focus, deadline)?),
-            Grip::Background(Route::Pointer) => Box::new(SecondPointer::open(&self, window, deadline)?),
+            Grip::Background(Route::Pointer) => Box::new(SecondPointer::open(&self, window, family, deadline)?),
             Grip::Background(_) => Box::new(Events::open(&self, window, deadline)?),
         };
         let (at, was_active) = (window.bounds.centre(), self.x.active()? == Some(id));
@@ -81,6 +84,7 @@ impl Display {
             keymap: None,
             display: self,
             window: id,
+            family,
             at,
             sent: false,
             clicked: false,
@@ -135,6 +139,7 @@ impl X11Hand {
         match stroke {
             Stroke::Move(point) => {
                 self.at = point.on_screen(self.display.content(self.window)?);
+                *self.display.aimed.lock() = Some((self.window, self.at));
                 self.channel.aim(self.at)
             }
             Stroke::Press(button) => {
@@ -235,6 +240,14 @@ impl X11Hand {
 
     /// The keycodes that go down for a key, in order.
     fn presses(&mut self, key: Key, deadline: &Deadline) -> Try<Vec<KeyEvent>> {
+        // Chromium takes no shortcut from a spare keycode. Under a layout without Latin letters it goes by their places.
+        if self.family == Family::Chromium
+            && !self.held.is_empty()
+            && self.keymap(deadline)?.find(keymap::symbol(key)).is_none()
+            && let Some(code) = keymap::usual_place(key)
+        {
+            return Ok(vec![KeyEvent { code, down: true, mask: 0 }]);
+        }
         self.provide(&[keymap::symbol(key)], deadline)?;
         let bound = self
             .spare
@@ -324,6 +337,7 @@ impl Drop for X11Hand {
         /// Keys still in the app's queue would be read with the wrong map once the spare keycodes are free again.
         const LAST_WAIT: Duration = Duration::from_millis(500);
         self.held.clear();
+        self.display.aimed.lock().take_if(|(window, _)| *window == self.window);
         if self.spare.is_some() {
             let _ = self.channel.x().catch_up(self.window, &Deadline::after(LAST_WAIT));
         }

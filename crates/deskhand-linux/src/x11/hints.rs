@@ -3,7 +3,7 @@
 use super::client::{Client, FROM_PAGER, Id, Property, Try};
 use super::ledger::{Entry, Ledger, Undo};
 use std::sync::Arc;
-use x11rb::protocol::xproto::{Atom, AtomEnum};
+use x11rb::protocol::xproto::{Atom, AtomEnum, ConfigureWindowAux, ConnectionExt};
 
 pub struct Disguise {
     /// Refuses the keyboard. Needed only while the window opens: Qt asks for the focus itself once it is mapped.
@@ -35,6 +35,7 @@ pub fn disguise(x: &Client, ledger: &Arc<Ledger>, window: Id) -> Try<Disguise> {
         (atoms._NET_WM_USER_TIME_WINDOW, Property::default()),
         (atoms._NET_WM_USER_TIME, Property::of_words(AtomEnum::CARDINAL, &[0])),
     ])?;
+    let _ = centre_on_parent(x, window);
     // xfwm4 focuses every modal window, and all window managers stack a transient one with its parent, on top.
     let modal = x.property(window, atoms._NET_WM_STATE)?.words().contains(&atoms._NET_WM_STATE_MODAL);
     let mut state = without(atoms._NET_WM_STATE, atoms._NET_WM_STATE_MODAL)?;
@@ -47,9 +48,26 @@ pub fn disguise(x: &Client, ledger: &Arc<Ledger>, window: Id) -> Try<Disguise> {
     Ok(Disguise { deaf: Some(deaf), _low: low, modal })
 }
 
+/// Does what the window manager would have done for a dialog that names no place.
+fn centre_on_parent(x: &Client, window: Id) -> Try<()> {
+    const PLACED: u32 = 0b101;
+    let mut hints = x.property(window, AtomEnum::WM_NORMAL_HINTS)?.words();
+    if let Some(parent) = x.property(window, AtomEnum::WM_TRANSIENT_FOR)?.word().filter(|parent| *parent != x.root)
+        && let Some(flags) = hints.first_mut().filter(|flags| **flags & PLACED == 0)
+    {
+        let (centre, own) = (x.bounds(parent)?.centre(), x.bounds(window)?);
+        let place =
+            ConfigureWindowAux::new().x((centre.x - own.width / 2).max(0)).y((centre.y - own.height / 2).max(0));
+        *flags |= PLACED;
+        x.configure_window(window, &place)?;
+        x.put_property(window, AtomEnum::WM_NORMAL_HINTS.into(), &Property::of_words(AtomEnum::WM_SIZE_HINTS, &hints))?;
+    }
+    Ok(())
+}
+
 pub fn restore(x: &Client, window: Id, original: &[(Atom, Property)]) -> Try<()> {
     let atoms = &x.atoms;
-    let managed = x.property(x.root, atoms._NET_CLIENT_LIST_STACKING)?.words().contains(&window);
+    let managed = x.managed()?.unwrap_or_default().contains(&window);
     for (name, value) in original {
         if *name != atoms._NET_WM_STATE {
             x.put_property(window, *name, value)?;

@@ -127,6 +127,13 @@ pub fn set_locks(x: &Client, modifiers: u16, group: u8) -> Try<()> {
     Ok(())
 }
 
+/// The keycode that a letter has on a US keyboard.
+pub fn usual_place(key: Key) -> Option<u8> {
+    let Key::Char(letter) = key else { return None };
+    let rows = [(24, "qwertyuiop"), (38, "asdfghjkl"), (52, "zxcvbnm")];
+    rows.into_iter().find_map(|(first, row)| Some(first + row.find(letter)? as u8))
+}
+
 pub fn symbol(key: Key) -> u32 {
     match key {
         Key::Char(character) => match u32::from(character) {

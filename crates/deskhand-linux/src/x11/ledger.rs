@@ -204,7 +204,10 @@ impl Undo {
                     &rectangles,
                 )?;
             }
-            Self::ClientPointer { window, pointer } => drop(x.xinput_xi_set_client_pointer(*window, *pointer)?),
+            Self::ClientPointer { window, pointer } => {
+                x.xinput_xi_set_client_pointer(*window, *pointer)?;
+                pair::connect_if_present(x)?.map_or(Ok(()), |second| pair::free_keyboard(&second))?;
+            }
             Self::Keycodes { codes } => {
                 keymap::unbind(x, codes)?;
                 if let Some(second) = pair::connect_if_present(x)? {

@@ -19,7 +19,7 @@ pub use guard::Ward;
 pub use routes::second_pointer_off;
 
 use client::{Client, Id, Try};
-use deskhand_model::{Code, Deadline, Point, Result, Turns, Window};
+use deskhand_model::{Code, Deadline, OnScreen, Point, Result, Turns, Window};
 use ledger::Ledger;
 use parking_lot::Mutex;
 use std::collections::HashSet;
@@ -36,9 +36,11 @@ pub struct Display {
     x: Arc<Client>,
     /// The keymap and each pair of devices serve one hand at a time.
     turns: Turns,
-    /// Chromium windows that believe that they are in view.
+    /// Browser windows that believe that they are in view.
     awake: Mutex<HashSet<Id>>,
-    last_click: Mutex<Option<(Point<deskhand_model::OnScreen>, Instant)>>,
+    last_click: Mutex<Option<(Point<OnScreen>, Instant)>>,
+    /// Where a hand last moved to, while it lasts.
+    aimed: Mutex<Option<(Id, Point<OnScreen>)>>,
     second_pair: Mutex<Option<pair::Pair>>,
     sentry: Mutex<Option<guard::Post>>,
 }
@@ -56,6 +58,7 @@ impl Display {
             turns: Turns::default(),
             awake: Mutex::default(),
             last_click: Mutex::default(),
+            aimed: Mutex::default(),
             second_pair: Mutex::default(),
             sentry: Mutex::default(),
         }))
@@ -66,7 +69,7 @@ impl Display {
         loop {
             match self.x.poll_for_event() {
                 Ok(Some(Event::VisibilityNotify(event))) if event.state == Visibility::FULLY_OBSCURED => {
-                    drop(self.awake.lock().remove(&event.window))
+                    self.awake.lock().remove(&event.window);
                 }
                 Ok(Some(Event::DestroyNotify(event))) => drop(self.awake.lock().remove(&event.window)),
                 Ok(Some(_)) => {}
@@ -80,7 +83,7 @@ impl Display {
         &self.x.name
     }
 
-    /// A covered Chromium stops updating its pages and their trees, until it is told that it is in view.
+    /// A covered browser stops updating its pages and their trees, until it is told that it is in view.
     pub fn keep_awake(&self, window: &Window, deadline: &Deadline) -> Try<()> {
         /// A few frames, for what changed while it slept to reach its tree.
         const WAKING: Duration = Duration::from_millis(200);

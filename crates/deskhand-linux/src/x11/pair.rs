@@ -90,6 +90,25 @@ pub fn connect_if_present(x: &Client) -> Try<Option<Client>> {
     find(x)?.map(|(pointer, _)| connect(x, pointer)).transpose()
 }
 
+/// Makes our keys follow our pointer again, if an app has focused our keyboard on a window. The window manager has then
+/// taken that for the person's focus, and is told again where theirs is. `x` must drive our pair.
+pub fn free_keyboard(x: &Client) -> Try<()> {
+    let pointer_root = u32::from(InputFocus::POINTER_ROOT);
+    if x.get_input_focus()?.reply()?.focus == pointer_root {
+        return Ok(());
+    }
+    x.set_input_focus(InputFocus::POINTER_ROOT, pointer_root, x11rb::CURRENT_TIME)?;
+    let event = x.xinput_xi_get_focus(CORE_KEYBOARD)?.reply()?.focus;
+    if event > pointer_root {
+        let (detail, mode) = (NotifyDetail::NONLINEAR, NotifyMode::NORMAL);
+        for event in x.lineage(event)? {
+            let focused = FocusInEvent { response_type: FOCUS_IN_EVENT, detail, sequence: 0, event, mode };
+            x.send_event(false, event, EventMask::FOCUS_CHANGE, focused)?;
+        }
+    }
+    Ok(x.sync()?)
+}
+
 pub fn release(x: &Client, pointer: u16, kind: u8, detail: u8) -> Try<()> {
     let driver = connect(x, pointer)?;
     driver.fake(kind, detail)?;

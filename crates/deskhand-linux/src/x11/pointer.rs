@@ -10,6 +10,7 @@ use super::hand::{Channel, KeyEvent, SECOND_PAIR_TURN};
 use super::keymap::{self, Keymap};
 use super::ledger::{Entry, Ledger, Undo};
 use super::pair::{self, CORE_POINTER, Pair};
+use crate::process::Family;
 use deskhand_model::{Code, Deadline, Error, OnScreen, Point, Turn, Window};
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,6 +31,7 @@ pub struct SecondPointer {
     ledger: Arc<Ledger>,
     pair: Pair,
     window: Id,
+    is_qt: bool,
     at: Option<Point<OnScreen>>,
     /// Where the pointer goes for keys, if it was not aimed.
     anywhere: Option<Point<OnScreen>>,
@@ -46,7 +48,7 @@ struct Cover {
 }
 
 impl SecondPointer {
-    pub fn open(display: &Display, window: &Window, deadline: &Deadline) -> Try<Self> {
+    pub fn open(display: &Display, window: &Window, family: Family, deadline: &Deadline) -> Try<Self> {
         /// Apps select the events of a new device only once they have heard of it, and some hear late.
         const HOTPLUG: Duration = Duration::from_millis(150);
         let (id, turn) = (window.id.0 as Id, display.turns.take(SECOND_PAIR_TURN, deadline)?);
@@ -70,6 +72,7 @@ impl SecondPointer {
             ledger: display.ledger.clone(),
             pair,
             window: id,
+            is_qt: matches!(family, Family::Qt5 | Family::Qt6),
             at: None,
             anywhere: reachable.map(|part| Point::new(part.centre().x, part.bottom() - 2)),
             buttons: 0,
@@ -104,6 +107,10 @@ impl SecondPointer {
         // With a button down, events go to the window that took the press wherever the pointer is.
         if self.buttons == 0 && !is_ours(under) {
             return Err(out_of_reach().into());
+        }
+        // Qt takes a popup for its focus window, and would ask for the focus back when that closes.
+        if self.is_qt && stack.iter().any(|layer| x.is_popup_of(layer, self.window)) {
+            x.feign_focus(self.window, true)?;
         }
         send(x, under)?;
         Ok(x.sync()?)
@@ -187,7 +194,10 @@ impl Channel for SecondPointer {
         // A menu that the last key closed leaves the pointer over nothing of ours.
         let usable = |point: &Point<OnScreen>| self.x.bounds(self.window).is_ok_and(|bounds| bounds.contains(*point));
         let point = self.at.filter(usable).or(self.anywhere).ok_or_else(out_of_reach)?;
-        self.at_target(point, |x, _| events.iter().try_for_each(|event| x.fake(kind(event), event.code)))?;
+        self.at_target(point, |x, _| {
+            pair::free_keyboard(x)?;
+            events.iter().try_for_each(|event| x.fake(kind(event), event.code))
+        })?;
         for event in events {
             self.modifiers = if event.down { self.modifiers | event.mask } else { self.modifiers & !event.mask };
         }

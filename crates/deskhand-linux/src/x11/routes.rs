@@ -28,7 +28,11 @@ fn measured(family: Family, gesture: Gesture) -> &'static [Route] {
 /// What leaves alone a person who is typing in another window of the same process.
 fn safe_beside_person(family: Family) -> &'static [Route] {
     match family {
-        _ => BOTH,
+        Family::Gtk3 | Family::Gtk4 => BOTH,
+        // It ignores the person's keyboard while ours is its client pointer's.
+        Family::Chromium => EVENTS,
+        // These have one focus for all their windows, and would send the person's keys to ours.
+        Family::Qt5 | Family::Qt6 | Family::Firefox | Family::Office | Family::Unknown => &[],
     }
 }
 

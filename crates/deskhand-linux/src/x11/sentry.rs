@@ -202,7 +202,7 @@ impl Sentry {
             Event::MapNotify(mapped) if mapped.event == self.holder => self.unpark(mapped.window)?,
             Event::MapNotify(mapped) if mapped.override_redirect => self.lower_popup(mapped.window)?,
             Event::ReparentNotify(moved) if moved.event == self.holder && moved.parent != self.holder => {
-                drop(self.parked.remove(&moved.window))
+                self.parked.remove(&moved.window);
             }
             Event::DestroyNotify(gone) => drop((self.parked.remove(&gone.window), self.disguised.remove(&gone.window))),
             // The window manager deletes this when an app hides a window, which it may show again by itself.
@@ -306,7 +306,7 @@ impl Sentry {
     }
 
     fn stacking(&self) -> Try<Vec<Id>> {
-        Ok(self.x.property(self.x.root, self.x.atoms._NET_CLIENT_LIST_STACKING)?.words())
+        Ok(self.x.managed()?.unwrap_or_default())
     }
 
     fn above(&self, person: Option<Id>) -> Try<Vec<Id>> {

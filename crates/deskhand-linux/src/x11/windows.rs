@@ -4,7 +4,7 @@ use super::Display;
 use super::client::{Id, Property, Try, pid_in, rect};
 use crate::atspi::Placement;
 use crate::process::{self, Process};
-use deskhand_model::{App, OnScreen, Popup, Rect, Screen, Window, WindowId};
+use deskhand_model::{App, InWindow, OnScreen, Point, Popup, Rect, Screen, Window, WindowId};
 use x11rb::protocol::randr::ConnectionExt as _;
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, MapState};
 
@@ -12,11 +12,8 @@ impl Display {
     pub fn windows(&self) -> Try<Vec<Window>> {
         let (x, atoms) = (&self.x, &self.x.atoms);
         let stack = x.stack()?;
-        let listed = x.property(x.root, atoms._NET_CLIENT_LIST_STACKING)?;
-        let ids = match listed.kind {
-            0 => stack.iter().filter(|layer| !layer.unmanaged && layer.drawn).map(|layer| layer.id).collect(),
-            _ => listed.words(),
-        };
+        let unframed = || stack.iter().filter(|layer| !layer.unmanaged && layer.drawn).map(|layer| layer.id).collect();
+        let ids = x.managed()?.unwrap_or_else(unframed);
         let active = x.active()?;
         let names: [Atom; 9] = [
             atoms._NET_WM_NAME,
@@ -110,9 +107,16 @@ impl Display {
             .iter_mut()
             .filter(|window| if owned { Some(window.id) == owner } else { x.same_client(id, window.id.0 as Id) })
         {
-            window.popups.push(Popup { bounds: bounds.in_window(window.bounds), tooltip });
+            let pointer = if tooltip { self.pointer_in(window) } else { None };
+            window.popups.push(Popup { bounds: bounds.in_window(window.bounds), tooltip, pointer });
         }
         Ok(())
+    }
+
+    /// Ours if it is over the window, or else the person's.
+    fn pointer_in(&self, window: &Window) -> Option<Point<InWindow>> {
+        let ours = self.aimed.lock().filter(|(id, _)| u64::from(*id) == window.id.0).map(|(_, point)| point);
+        Some(ours.or_else(|| Some(self.x.pointer().ok()?.0))?.in_window(window.bounds))
     }
 
     pub fn placement<'a>(&self, window: &'a Window) -> Try<Placement<'a>> {

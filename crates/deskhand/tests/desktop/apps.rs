@@ -33,7 +33,9 @@ fn a_file_is_saved_from_featherpad() {
     desktop.run("press ctrl+s --until button:Cancel").confirmed();
     desktop.run(&format!("type {} --clear --return", desktop.path("new.txt").display())).confirmed();
 
-    eventually("the file is saved", || std::fs::read_to_string(desktop.path("new.txt")).is_ok_and(|text| text.trim_end() == "Zoë\nsecond"));
+    eventually("the file is saved", || {
+        std::fs::read_to_string(desktop.path("new.txt")).is_ok_and(|text| text.trim_end() == "Zoë\nsecond")
+    });
     assert_eq!(user.disturbances(), [""; 0]);
 }
 

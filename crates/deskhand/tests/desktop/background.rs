@@ -4,7 +4,8 @@ use crate::{Cells, PROGRAM, bounds, desktop, in_each, picture};
 use deskhand_testkit::{App, Desktop, Toolkit, User, eventually};
 use serde_json::{Value, json};
 
-pub const ASCII: &str = r##" !"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\]^_`abcdefghijklmnopqrstuvwxyz{|}~"##;
+pub const ASCII: &str =
+    r##" !"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\]^_`abcdefghijklmnopqrstuvwxyz{|}~"##;
 /// More different characters than there are spare keycodes.
 pub const UNICODE: &str = "Zoë ÀßΩω Привет 日本語のテキストを入力する 한국어 😀€";
 
@@ -16,7 +17,9 @@ pub fn unnoticed(cells: &mut Cells, user: &User, name: &'static str, cell: impl 
 
 /// Whether a logged press or release is of this button, within a pixel or two of this point.
 fn at(button: &str, x: i64, y: i64) -> impl Fn(&Value) -> bool {
-    move |event| event[0] == button && event[1].as_i64().unwrap().abs_diff(x) <= 2 && event[2].as_i64().unwrap().abs_diff(y) <= 2
+    move |event| {
+        event[0] == button && event[1].as_i64().unwrap().abs_diff(x) <= 2 && event[2].as_i64().unwrap().abs_diff(y) <= 2
+    }
 }
 
 fn clicks(desktop: &Desktop, form: &App, user: &User, cells: &mut Cells) {
@@ -71,7 +74,12 @@ fn under_openbox(toolkit: Toolkit) {
         }
         unnoticed(cells, user, name, || {
             for text in [ASCII, UNICODE] {
-                let typed = desktop.run_with_input(&format!("type --stdin --clear --on textfield:Name --input-strategy {route}"), text.as_bytes()).confirmed();
+                let typed = desktop
+                    .run_with_input(
+                        &format!("type --stdin --clear --on textfield:Name --input-strategy {route}"),
+                        text.as_bytes(),
+                    )
+                    .confirmed();
                 assert_eq!(typed.data("route"), route);
                 form.logs("Name", text);
             }
@@ -167,7 +175,10 @@ fn under_openbox(toolkit: Toolkit) {
         assert!(closed.iter().zip(&open).filter(|(a, b)| a != b).count() > 500);
     });
     dialog(desktop, form, user, cells, toolkit);
-    cells.run("nothing is left behind", || eventually("all is undone", || !server.has_holes() && server.client_pointer(form.window) == 2));
+    cells.run("nothing is left behind", || {
+ eprintln!("{} {}", server.has_holes(), server.client_pointer(form.window));
+        eventually("all is undone", || !server.has_holes() && server.client_pointer(form.window) == 2)
+    });
 }
 
 in_each!(under_another_window_manager);
@@ -213,5 +224,7 @@ fn in_a_terminal() {
         desktop.run("move --at 10,100").ok();
         terminal.logs_such("hover", "at the left", |event| event[1].as_i64() < Some(4));
     });
-    unnoticed(cells, user, "the window manager's shortcuts", || drop(desktop.run("press alt+F4").refused("FOREGROUND_REQUIRED")));
+    unnoticed(cells, user, "the window manager's shortcuts", || {
+        drop(desktop.run("press alt+F4").refused("FOREGROUND_REQUIRED"))
+    });
 }

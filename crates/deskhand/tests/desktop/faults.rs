@@ -34,7 +34,10 @@ fn one_stopped_app_among_twenty_delays_no_other() {
         // A call that waited for the stopped app would run out of time.
         desktop.run(&format!("see --pid {}", forms[7].pid)).fails("APP_UNRESPONSIVE");
         desktop.run(&format!("click button:Save --pid {}", forms[7].pid)).refused("APP_UNRESPONSIVE");
-        assert_eq!(desktop.run(&format!("verify --pid {} --on button:Save --gone --timeout 300", forms[7].pid)).status, 2);
+        assert_eq!(
+            desktop.run(&format!("verify --pid {} --on button:Save --gone --timeout 300", forms[7].pid)).status,
+            2
+        );
         assert_eq!(desktop.run("app list").ok().data("apps").as_array().unwrap().len(), 20);
         assert_eq!(desktop.run("window list").ok().data("windows").as_array().unwrap().len(), 20);
         assert_eq!(desktop.run(&format!("see --pid {}", forms[8].pid)).ok().data("complete"), true);
@@ -58,7 +61,9 @@ fn the_root_that_owns_the_window_is_read() {
 fn chromium_without_accessibility_says_why() {
     let desktop = desktop();
     let status = |property: &str, method: &str, value: &str| {
-        let call = format!("--print-reply --dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties.{method} string:org.a11y.Status string:{property} {value}");
+        let call = format!(
+            "--print-reply --dest=org.a11y.Bus /org/a11y/bus org.freedesktop.DBus.Properties.{method} string:org.a11y.Status string:{property} {value}"
+        );
         String::from_utf8(desktop.program("dbus-send").args(call.split_whitespace()).output().unwrap().stdout).unwrap()
     };
     status("IsEnabled", "Set", "variant:boolean:false");
@@ -134,6 +139,10 @@ fn bad_input_is_refused_with_a_next_step() {
     }
     desktop.run_with_input("type --stdin --on textfield:Name", &vec![b'x'; (1 << 20) + 1]).refused("LIMIT_EXCEEDED");
     desktop.run("click button:Save --app nowhere").refused("APP_NOT_FOUND");
-    assert_eq!(desktop.run("click button:Sav --wait-for 0").refused("ELEMENT_NOT_FOUND").json["error"]["details"]["candidates"][0]["name"], "Save");
+    assert_eq!(
+        desktop.run("click button:Sav --wait-for 0").refused("ELEMENT_NOT_FOUND").json["error"]["details"]["candidates"]
+            [0]["name"],
+        "Save"
+    );
     assert!(!form.has("click") && !form.has("key") && !form.has("Name"));
 }

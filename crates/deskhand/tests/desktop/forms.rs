@@ -67,11 +67,22 @@ fn effects_are_what_happened(toolkit: Toolkit) {
             desktop.run("click button:Nothing").ok().effect("unverifiable");
         }
         assert_eq!(form.all("click"), ["Nothing"; 3]);
-        assert_eq!(desktop.run("click button:Nothing --strict").effect("unverifiable").json["error"]["retry_safe"], false);
+        assert_eq!(
+            desktop.run("click button:Nothing --strict").effect("unverifiable").json["error"]["retry_safe"],
+            false
+        );
     });
     cells.run("a button that changes a label, beside a clock", || {
         assert!(desktop.run("click button:Save").confirmed().shows("Saved 1"));
-        assert!(desktop.run("click button:Save --until 'Saved 2'").confirmed().data("evidence").as_array().unwrap().contains(&json!("until")));
+        assert!(
+            desktop
+                .run("click button:Save --until 'Saved 2'")
+                .confirmed()
+                .data("evidence")
+                .as_array()
+                .unwrap()
+                .contains(&json!("until"))
+        );
         let unmet = desktop.run("click button:Save --until Never --timeout 3s").fails("TIMEOUT");
         assert_eq!(unmet.json["error"]["retry_safe"], false);
     });
@@ -113,7 +124,13 @@ fn effects_are_what_happened(toolkit: Toolkit) {
         let typed = desktop.text("type hunter2 --on textfield:Password");
         form.logs("Password", "hunter2");
         assert!(typed.starts_with("unverifiable"), "{typed}");
-        let reads = ["see -j", "get textfield:Password -j", "get textfield:Password --property value", "find --role textfield", "verify --on textfield:Password --value-equals x --timeout 300"];
+        let reads = [
+            "see -j",
+            "get textfield:Password -j",
+            "get textfield:Password --property value",
+            "find --role textfield",
+            "verify --on textfield:Password --value-equals x --timeout 300",
+        ];
         assert!(!(typed + &reads.map(|line| desktop.text(line)).concat()).contains("hunter2"));
     });
     cells.run("sliders", || {

@@ -15,7 +15,10 @@ fn ten_clients_at_once_start_one_daemon_and_old_refs_are_stale() {
 
     let start = |_| desktop.command(&format!("-j see --pid {}", form.pid)).stdout(Stdio::piped()).spawn().unwrap();
     let clients: Vec<_> = (0..10).map(start).collect();
-    let refs: Vec<_> = clients.into_iter().map(|client| Ran::from("see", &client.wait_with_output().unwrap()).ok().id("Save")).collect();
+    let refs: Vec<_> = clients
+        .into_iter()
+        .map(|client| Ran::from("see", &client.wait_with_output().unwrap()).ok().id("Save"))
+        .collect();
 
     assert!(refs.iter().all(|own| *own == refs[0] && *own != old));
     let socket = desktop.run("daemon status").data("socket").as_str().unwrap().to_owned();
@@ -31,7 +34,12 @@ fn a_newer_build_replaces_the_daemon_and_an_older_one_does_not() {
     let older = desktop.path("older");
     assert!(desktop.program("cp").arg(PROGRAM).arg(&older).status().unwrap().success());
     assert!(desktop.program("touch").args(["-d", "2020-01-01"]).arg(&older).status().unwrap().success());
-    let by_older = || Ran::from("older", &desktop.program(&older).args(["-j", "daemon", "start"]).output().unwrap()).data("pid").as_u64().unwrap();
+    let by_older = || {
+        Ran::from("older", &desktop.program(&older).args(["-j", "daemon", "start"]).output().unwrap())
+            .data("pid")
+            .as_u64()
+            .unwrap()
+    };
 
     let first = by_older();
     desktop.run("window list").ok();
@@ -76,7 +84,10 @@ fn a_sandbox_is_private_and_leaves_no_process() {
 #[test]
 fn run_has_a_sandbox_of_its_own_and_passes_the_status_on() {
     let desktop = desktop();
-    let ran = desktop.command("sandbox run -- sh -c 'sleep 600 >/dev/null 2>&1 & echo $! $DISPLAY; exit 7'").output().unwrap();
+    let ran = desktop
+        .command("sandbox run -- sh -c 'sleep 600 >/dev/null 2>&1 & echo $! $DISPLAY; exit 7'")
+        .output()
+        .unwrap();
     let said = String::from_utf8(ran.stdout).unwrap();
     let (sleeper, display) = said.trim().split_once(' ').unwrap();
 

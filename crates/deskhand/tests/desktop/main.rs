@@ -52,7 +52,8 @@ impl Drop for Cells {
 
 /// The width, the height and the RGB bytes of a PNG file.
 fn picture(path: &std::path::Path) -> (usize, usize, Vec<[u8; 3]>) {
-    let mut reader = png::Decoder::new(std::io::BufReader::new(std::fs::File::open(path).unwrap())).read_info().unwrap();
+    let mut reader =
+        png::Decoder::new(std::io::BufReader::new(std::fs::File::open(path).unwrap())).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let frame = reader.next_frame(&mut bytes).unwrap();
     (frame.width as usize, frame.height as usize, bytes.as_chunks().0.to_vec())

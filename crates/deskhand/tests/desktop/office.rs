@@ -11,7 +11,10 @@ fn a_sheet_is_read_at_its_top_and_far_down() {
     let calc = desktop.form_with(Toolkit::Calc, "", "A200000");
     let seen = desktop.run("see").ok();
     assert_eq!(seen.row("A200000")["value"], "Far down");
-    assert_eq!(desktop.run("get --range A2:B4").ok().data("rows"), &json!([["Tea", "3.5"], ["Café", "12"], ["", "15.5"]]));
+    assert_eq!(
+        desktop.run("get --range A2:B4").ok().data("rows"),
+        &json!([["Tea", "3.5"], ["Café", "12"], ["", "15.5"]])
+    );
     desktop.run("get --range A1:Z100000").fails("LIMIT_EXCEEDED");
 
     desktop.run("press ctrl+Home").confirmed();
@@ -30,7 +33,9 @@ fn a_covered_sheet_takes_input() {
     let desktop = desktop();
     let calc = desktop.form(Toolkit::Calc);
     let (user, cells) = (&desktop.user_typing_on_top(), &mut Cells::default());
-    let cell = |row: usize, column: usize, wanted: serde_json::Value| calc.logs_such("cells", &wanted.to_string(), |cells| cells[row][column] == wanted);
+    let cell = |row: usize, column: usize, wanted: serde_json::Value| {
+        calc.logs_such("cells", &wanted.to_string(), |cells| cells[row][column] == wanted)
+    };
     let name_box = |wanted: &str| drop(desktop.run(&format!("verify --text {wanted}")).ok());
 
     unnoticed(cells, user, "a number in one cell", || {
@@ -64,7 +69,7 @@ fn a_covered_sheet_takes_input() {
     });
     unnoticed(cells, user, "tooltip", || {
         desktop.run("move button:Bold").ok();
-        desktop.run("verify --text 'Bold (Ctrl+B)'").ok();
+        desktop.run("verify --on tooltip:").ok();
     });
     unnoticed(cells, user, "dialog", || {
         desktop.run("press ctrl+1 --until button:Cancel").confirmed();

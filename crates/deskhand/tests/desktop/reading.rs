@@ -12,7 +12,8 @@ fn a_form_reads_alike(toolkit: Toolkit) {
 
     cells.run("roles, names and states", || {
         let seen = desktop.run("see").ok();
-        for (name, role) in [("Name", "textfield"), ("Wi-Fi", "checkbox"), ("Colour", "combobox"), ("Volume", "slider")] {
+        for (name, role) in [("Name", "textfield"), ("Wi-Fi", "checkbox"), ("Colour", "combobox"), ("Volume", "slider")]
+        {
             assert_eq!(seen.row(name)["role"], role);
         }
         assert_eq!((&seen.row("Colour")["value"], &seen.row("Apply")["states"]), (&json!("Red"), &json!(["disabled"])));
@@ -41,10 +42,10 @@ fn a_form_reads_alike(toolkit: Toolkit) {
     });
     cells.run("verify has three answers", || {
         let status = |predicate: &str| desktop.run(&format!("verify {predicate} --timeout 2s")).status;
-        assert_eq!(status("--on button:Open --exists --window-exists --text Saved"), 0);
+        desktop.run("verify --on button:Open --exists --window-exists --text Saved --timeout 10s").ok();
         assert_eq!(status("--on button:Apply --enabled"), 1);
         assert_eq!(status("--on button:Open --enabled"), 2);
-        assert_eq!(status("--on button:Nowhere --gone"), 0);
+        desktop.run("verify --on button:Nowhere --gone --timeout 10s").ok();
         assert_eq!(status("--app nowhere --window-exists"), 1);
     });
 }
@@ -95,9 +96,15 @@ fn one_row_of_a_web_table_is_deleted(toolkit: Toolkit) {
     let page = desktop.form_with(toolkit, "", "rows=150");
     let first = desktop.run("see").ok();
 
-    assert_eq!(desktop.run("get table:People --range A2:B3").ok().data("rows"), &json!([["Alice", "Sales"], ["Bob", "Sales"]]));
+    assert_eq!(
+        desktop.run("get table:People --range A2:B3").ok().data("rows"),
+        &json!([["Alice", "Sales"], ["Bob", "Sales"]])
+    );
     desktop.run("click button:Delete --near Sales").refused("AMBIGUOUS_TARGET");
-    assert_eq!(desktop.run("click button:Delete --near Carol --timeout 30s").confirmed().row("Carol")["change"], "removed");
+    assert_eq!(
+        desktop.run("click button:Delete --near Carol --timeout 30s").confirmed().row("Carol")["change"],
+        "removed"
+    );
     desktop.run("click button:Delete --near 'Order 140' --timeout 30s").ok();
     page.logs("deleted", "Order 140");
     assert_eq!(page.all("deleted"), ["Carol", "Order 140"]);

@@ -25,7 +25,11 @@ fn a_window_that_opens_in_mid_action_gets_none_of_our_keys() {
     let desktop = desktop();
     let form = desktop.form(Toolkit::Gtk4);
     let (_cover, intruder) = (desktop.user_idle_on_top(), desktop.x());
-    let mut typing = desktop.command("type abcdefghijklmnopqrstuvwxyz --on textfield:Name --delay 40").stdout(Stdio::null()).spawn().unwrap();
+    let mut typing = desktop
+        .command("type abcdefghijklmnopqrstuvwxyz --on textfield:Name --delay 40")
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
 
     eventually("typing has begun", || form.has("Name"));
     while typing.try_wait().unwrap().is_none() {
@@ -42,12 +46,14 @@ fn everything_is_put_back_after_a_cancel_and_after_a_kill() {
     let desktop = desktop();
     let form = desktop.form(Toolkit::Gtk4);
     let ((x, person), keymap) = (desktop.user_idle_on_top(), desktop.x().keymap());
-    let untouched = || !x.is_anything_down() && !x.has_holes() && x.keymap() == keymap && x.client_pointer(form.window) == 2;
+    let untouched =
+        || !x.is_anything_down() && !x.has_holes() && x.keymap() == keymap && x.client_pointer(form.window) == 2;
 
     for line in ["press ctrl+shift+é --hold 20s", "click Pad --hold 20s --modifiers ctrl"] {
         for kill in [false, true] {
             form.forget();
-            let mut client = desktop.command(&format!("{line} --pid {}", form.pid)).stderr(Stdio::null()).spawn().unwrap();
+            let mut client =
+                desktop.command(&format!("{line} --pid {}", form.pid)).stderr(Stdio::null()).spawn().unwrap();
             eventually("it is held", || form.last("key") == "ctrl+shift+eacute" || form.has("down"));
             assert!(x.is_anything_down() && x.has_holes());
             if kill {
@@ -69,7 +75,9 @@ fn everything_is_put_back_after_a_cancel_and_after_a_kill() {
     signal(daemon, Signal::KILL);
     eventually("the daemon is dead", || !is_running(daemon));
     desktop.run("window list").ok();
-    eventually("the dialog is ordinary", || x.has_state(dialog, "_NET_WM_STATE_MODAL") && x.words(dialog, "WM_TRANSIENT_FOR") == [form.window]);
+    eventually("the dialog is ordinary", || {
+        x.has_state(dialog, "_NET_WM_STATE_MODAL") && x.words(dialog, "WM_TRANSIENT_FOR") == [form.window]
+    });
     assert!(is_running(form.pid));
 }
 
@@ -80,7 +88,12 @@ fn the_persons_modifiers_and_layout_do_not_matter(toolkit: Toolkit) {
     let (x, _) = desktop.user_idle_on_top();
     let route = if toolkit == Toolkit::Gtk4 { "pointer" } else { "events" };
     let types = |text: &str, route: &str| {
-        desktop.run_with_input(&format!("type --stdin --clear --on textfield:Name --input-strategy {route}"), text.as_bytes()).confirmed();
+        desktop
+            .run_with_input(
+                &format!("type --stdin --clear --on textfield:Name --input-strategy {route}"),
+                text.as_bytes(),
+            )
+            .confirmed();
         form.logs("Name", text);
     };
     let other = if toolkit == Toolkit::Qt5 { "events" } else { "pointer" };
@@ -101,11 +114,15 @@ fn the_persons_modifiers_and_layout_do_not_matter(toolkit: Toolkit) {
     }
 }
 
-in_each!(the_person_types_in_another_window_of_the_same_app: gtk3 Gtk3, gtk4 Gtk4, qt5 Qt5, qt6 Qt6, chromium Chromium, firefox Firefox);
+in_each!(the_person_types_in_another_window_of_the_same_app);
 fn the_person_types_in_another_window_of_the_same_app(toolkit: Toolkit) {
     let desktop = desktop();
     let form = desktop.form_with(toolkit, "", "twin");
-    let twin = desktop.await_window("--window-title twin", "--on textfield:Other").data("windows")[0]["id"].as_str().unwrap()[2..].parse().unwrap();
+    let twin = desktop.await_window("--window-title twin", "--on textfield:Other").data("windows")[0]["id"]
+        .as_str()
+        .unwrap()[2..]
+        .parse()
+        .unwrap();
     let x = desktop.x();
     x.activate(twin);
     eventually("the person is in the twin", || x.active() == twin);
@@ -121,7 +138,8 @@ fn the_person_types_in_another_window_of_the_same_app(toolkit: Toolkit) {
         ("type b --on textfield:Email --input-strategy pointer", "Email"),
     ] {
         form.forget();
-        let mut acting = desktop.command(&format!("-j {line} --window-id {}", form.window)).stdout(Stdio::piped()).spawn().unwrap();
+        let mut acting =
+            desktop.command(&format!("-j {line} --window-id {}", form.window)).stdout(Stdio::piped()).spawn().unwrap();
         while acting.try_wait().unwrap().is_none() {
             x.tap(10);
             typed.push('1');
@@ -130,10 +148,22 @@ fn the_person_types_in_another_window_of_the_same_app(toolkit: Toolkit) {
         x.tap(11);
         typed.push('2');
         let ran = Ran::from(line, &acting.wait_with_output().unwrap());
-        eprintln!("{toolkit:?} {line}: {} {} {}", ran.json["effect"], ran.data("route"), form.last("Other") == typed.as_str());
+
         form.logs("Other", typed.as_str());
         assert_eq!(x.active(), twin);
-        if ran.json["effect"] == "refused" {
+        // What accessibility can do is safe everywhere; the rest only where the toolkit keeps its windows' focus apart.
+        let refused = match toolkit {
+            Toolkit::Gtk3 | Toolkit::Gtk4 => false,
+            Toolkit::Chromium => line.contains("pointer"),
+            _ => {
+                line.contains("pointer")
+                    || what == "key"
+                    || (what, toolkit.is_browser()) == ("down", false)
+                    || (what, toolkit) == ("Name", Toolkit::Firefox)
+            }
+        };
+        if refused {
+            ran.effect("refused");
             assert!(what == "key" || !form.has(what));
         } else {
             assert!(ran.ok().status == 0 && form.has(what), "{line}");
@@ -141,7 +171,7 @@ fn the_person_types_in_another_window_of_the_same_app(toolkit: Toolkit) {
     }
 }
 
-in_each!(a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured: gtk3 Gtk3, gtk4 Gtk4, qt5 Qt5, qt6 Qt6, chromium Chromium);
+in_each!(a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured);
 fn a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured(toolkit: Toolkit) {
     let desktop = Desktop::start(PROGRAM, "--size 2200x1600");
     let form = desktop.form_with(toolkit, "GDK_SCALE=2 QT_SCALE_FACTOR=2", "");
@@ -153,7 +183,9 @@ fn a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured(toolkit: Toolkit)
     form.logs("click", "Save");
     let [left, top, width, height] = bounds(&desktop, "Pad");
     desktop.run(&format!("click --at {},{}", left + width / 4, top + height / 2)).ok();
-    form.logs_such("down", "50,60", |event| event[1].as_i64().unwrap().abs_diff(50) <= 2 && event[2].as_i64().unwrap().abs_diff(60) <= 2);
+    form.logs_such("down", "50,60", |event| {
+        event[1].as_i64().unwrap().abs_diff(50) <= 2 && event[2].as_i64().unwrap().abs_diff(60) <= 2
+    });
 
     x.move_window(form.window, 1700, 1200);
     let size = desktop.run("see --no-elements --screenshot edge.png").ok().data("window")["bounds"]["width"].clone();

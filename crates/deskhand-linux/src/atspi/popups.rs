@@ -1,0 +1,130 @@
+//! Finds what open menus, lists and tooltips hold. The display says which are open; each toolkit hides them its own way.
+
+use super::frame::top_levels;
+use super::native::{self, State};
+use super::object::{ACCESSIBLE, Object, Part};
+use super::toolkit::Toolkit;
+use super::walk::{Candidate, Item, Walk};
+use deskhand_model::{InWindow, Node, Popup, Rect, Result, Role};
+use std::sync::atomic::Ordering;
+
+impl Walk<'_> {
+    /// The open popup that an element fills, give or take a border and a shadow.
+    pub fn popup_at(&self, bounds: Rect<InWindow>) -> Option<Rect<InWindow>> {
+        let fills = |popup: &Rect<InWindow>| {
+            popup.intersect(bounds).is_some_and(|shared| shared.area() * 2 > popup.area().max(bounds.area()))
+        };
+        self.window.popups.iter().map(|popup| popup.bounds).find(fills)
+    }
+
+    /// GTK 4.8 reports a popover as if it lay at the top left of its parent. It is known by its content's class.
+    pub fn place_popover(&mut self, content: usize) {
+        /// The most padding that a theme gives a popover.
+        const PADDING: i32 = 16;
+        let popover = self.items[content].parent;
+        let (Some(own), Some(outer)) =
+            (self.items[popover].node.bounds, self.items[self.items[popover].parent].node.bounds)
+        else {
+            return;
+        };
+        let near = |a: i32, b: i32| (0..=PADDING).contains(&(a - b));
+        let mut menus = self.window.popups.iter().filter(|popup| !popup.tooltip).map(|popup| popup.bounds);
+        let Some(popup) = menus.find(|popup| near(popup.width, own.width) && near(popup.height, own.height)) else {
+            return;
+        };
+        let placed = near(own.x, popup.x) && near(own.y, popup.y);
+        let (dx, dy) = if placed { (0, 0) } else { (popup.x - outer.x, popup.y - outer.y) };
+        for index in [popover, content] {
+            let Item { node, scope, .. } = &mut self.items[index];
+            node.bounds = node.bounds.map(|bounds| bounds.moved(dx, dy));
+            (node.visible, scope.clip, scope.mapping) = (node.bounds, popup, scope.mapping.moved(dx, dy));
+            scope.scrolled = false;
+        }
+    }
+
+    /// Many popups are top levels of their app. Only those that the display shows count: Chromium keeps others.
+    pub fn adopt_popups(&mut self) -> Result<()> {
+        if self.unexplained().next().is_none() || self.toolkit == Toolkit::Gtk4 {
+            return Ok(());
+        }
+        let unexplained: Vec<_> = self.unexplained().map(|popup| popup.bounds).collect();
+        for top in top_levels(&mut self.link)? {
+            let bounds = top.extents.and_then(|extents| self.items[0].scope.mapping.rect(extents));
+            if bounds.and_then(|bounds| self.popup_at(bounds)).is_some_and(|popup| unexplained.contains(&popup)) {
+                self.adopt(top.object);
+            }
+        }
+        Ok(())
+    }
+
+    /// Qt lists a context menu under no parent. Its objects are numbered as they are made, so the menu is sought among
+    /// the numbers after the last one that we have seen, and then among those before.
+    pub fn adopt_loose_menus(&mut self) -> Result<()> {
+        const ROUND: u32 = 64;
+        const MOST_ROUNDS: u32 = 64;
+        let (app, numbers) = (self.link.app, self.seen.iter().filter_map(Object::number));
+        let Some(highest) = numbers.max().filter(|_| self.toolkit == Toolkit::Qt) else { return Ok(()) };
+        let mut newest = app.newest.fetch_max(highest, Ordering::Relaxed).max(highest);
+        if self.unexplained().all(|popup| popup.tooltip) {
+            return Ok(());
+        }
+        let last_menu = app.last_menu.load(Ordering::Relaxed);
+        let (mut numbers, mut older) = (last_menu..last_menu + 1, Some(newest + 1));
+        let mut ascending = true;
+        for round in 0..MOST_ROUNDS {
+            let objects: Vec<_> = numbers.map(|number| app.root.numbered(number)).collect();
+            let roles = self.link.ask_each(&objects, |batch, object| object.role(batch))?;
+            let menus = objects.iter().zip(&roles).filter(|(_, role)| **role == Some(native::POPUP_MENU));
+            let menus: Vec<_> = menus.map(|(menu, _)| menu).filter(|menu| !self.seen.contains(menu)).collect();
+            let states = self.link.ask_each(&menus, |batch, menu| menu.state(batch))?;
+            let showing = |state: Option<Vec<u32>>| State::from(state.unwrap_or_default()).contains(State::SHOWING);
+            if let Some(menu) = menus.into_iter().zip(states).find_map(|(menu, state)| showing(state).then_some(menu)) {
+                app.last_menu.store(menu.number().unwrap_or_default(), Ordering::Relaxed);
+                self.adopt(menu.clone());
+                break;
+            }
+            ascending &= round == 0 || roles.iter().any(Option::is_some);
+            numbers = if ascending {
+                newest += ROUND;
+                newest - ROUND + 1..newest + 1
+            } else {
+                let Some(end) = older else { break };
+                older = end.checked_sub(ROUND).filter(|start| *start > Object::FIRST_NUMBER);
+                older.unwrap_or(Object::FIRST_NUMBER)..end
+            };
+        }
+        Ok(())
+    }
+
+    /// GTK has no object for a tooltip, and describes a widget by the tooltip's text. LibreOffice does not, so its
+    /// tooltips have a place and no name.
+    pub fn make_tooltip(&mut self) -> Result<()> {
+        let tooltip = self.unexplained().find_map(|popup| Some((popup.bounds, popup.pointer?)));
+        let Some((bounds, pointer)) = tooltip.filter(|_| self.items[0].scope.wanted) else { return Ok(()) };
+        let is_under = |item: &&Item| !item.scope.office && item.node.visible.is_some_and(|own| own.contains(pointer));
+        let under = self.items[1..].iter().filter(is_under).rev();
+        let texts = self.link.ask_each(under, |batch, item| item.object.get::<String>(batch, ACCESSIBLE, "Description"))?;
+        let Item { object, scope, .. } = &self.items[0];
+        let mut node = Node::new(object.element(Part::Tooltip), Role::Tooltip);
+        node.name = texts.into_iter().flatten().find(|text| !text.is_empty()).unwrap_or_default();
+        (node.bounds, node.visible) = (Some(bounds), Some(bounds));
+        self.items.push(Item::new(object.clone(), 0, usize::MAX, node, *scope));
+        Ok(())
+    }
+
+    /// The open popups that nothing read so far stands for. A control that lies under one may be of its size.
+    fn unexplained(&self) -> impl Iterator<Item = &Popup> {
+        let stands_for = |item: &Item, popup: &Popup| {
+            let role = item.node.role;
+            let fits = if popup.tooltip { role == Role::Tooltip } else { !role.is_control() && role != Role::Text };
+            fits && item.node.bounds.and_then(|bounds| self.popup_at(bounds)) == Some(popup.bounds)
+        };
+        self.window.popups.iter().filter(move |popup| !self.items[1..].iter().any(|item| stands_for(item, popup)))
+    }
+
+    fn adopt(&mut self, object: Object) {
+        if self.items[0].scope.wanted || self.path.contains(&object) {
+            self.offer(Candidate { object, parent: 0, order: usize::MAX, handle: None });
+        }
+    }
+}
