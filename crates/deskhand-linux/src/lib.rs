@@ -205,7 +205,7 @@ impl Input for Linux {
     }
 
     fn hand(&self, window: &Window, grip: Grip, deadline: &Deadline) -> Result<Box<dyn Hand>> {
-        self.display()?.hand(window, grip, deadline)
+        self.display()?.hand(window, grip, self.second_pointer, deadline)
     }
 
     fn guard(&self, window: &Window, _: &Deadline) -> Result<Box<dyn Guard>> {

@@ -81,6 +81,8 @@ bitflags::bitflags! {
         const PAGE = 1 << 26;
         /// A window that takes the keyboard at an action, unless it believes that it has it.
         const WANTS_ATTENTION = 1 << 27;
+        /// A dialog that takes an early click for an accident, and ignores it.
+        const WARY = 1 << 28;
     }
 }
 

@@ -58,7 +58,11 @@ impl X {
 
     /// As a click on the task bar does.
     pub fn activate(&self, window: u32) {
-        let message = ClientMessageEvent::new(32, window, self.atom("_NET_ACTIVE_WINDOW"), [2, 0, 0, 0, 0]);
+        self.ask_manager(window, "_NET_ACTIVE_WINDOW", [2, 0, 0, 0, 0]);
+    }
+
+    fn ask_manager(&self, window: u32, message: &str, data: [u32; 5]) {
+        let message = ClientMessageEvent::new(32, window, self.atom(message), data);
         self.send_event(false, self.root, EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY, message)
             .unwrap();
         self.sync().unwrap();
@@ -71,6 +75,8 @@ impl X {
 
     pub fn move_window(&self, window: u32, x: i32, y: i32) {
         let before = self.place(window);
+        let maximised = ["VERT", "HORZ"].map(|way| self.atom(&format!("_NET_WM_STATE_MAXIMIZED_{way}")));
+        self.ask_manager(window, "_NET_WM_STATE", [0, maximised[0], maximised[1], 2, 0]);
         self.configure_window(window, &ConfigureWindowAux::new().x(x).y(y)).unwrap();
         crate::eventually("the window has moved", || self.place(window) != before);
     }
@@ -136,7 +142,16 @@ impl X {
         let shape = |window| {
             self.shape_get_rectangles(window, SK::INPUT).unwrap().reply().map_or(0, |shape| shape.rectangles.len())
         };
-        self.query_tree(self.root).unwrap().reply().unwrap().children.into_iter().any(|window| shape(window) > 1)
+        let shown = |window| {
+            self.get_window_attributes(window).unwrap().reply().is_ok_and(|own| own.map_state == MapState::VIEWABLE)
+        };
+        self.query_tree(self.root)
+            .unwrap()
+            .reply()
+            .unwrap()
+            .children
+            .into_iter()
+            .any(|window| shown(window) && shape(window) > 1)
     }
 
     pub fn delete_root_property(&self, name: &str) {

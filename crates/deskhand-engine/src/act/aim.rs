@@ -57,6 +57,7 @@ impl Act<'_, '_> {
     /// Leaves the pointer on the element, or fails.
     pub fn point_at(&mut self, element: &Element, gesture: Gesture) -> Result<Point<InWindow>> {
         self.take_hand(gesture)?;
+        self.outwait_wariness(element)?;
         // Hovering, or getting the focus, may move things.
         for _ in 0..4 {
             let point = self.centre(element)?;
@@ -114,7 +115,10 @@ impl Act<'_, '_> {
             stride = if overshot { (stride / 2).max(1) } else { (stride * 2).min(most) };
             last = Some(way);
             let (area, before) = (self.view[area].element.clone(), self.view.clone());
-            self.scroll(&area, way.0 * stride, way.1 * stride, false)?;
+            let (dx, dy) = (way.0 * stride, way.1 * stride);
+            if !self.perform(&area, Action::Scroll { dx, dy })? {
+                self.turn_wheel(&area, dx, dy)?;
+            }
             if !self.await_view(SCROLLING, |act| has_moved(&before, &act.view))? {
                 return Err(out_of_reach());
             }
@@ -134,13 +138,11 @@ impl Act<'_, '_> {
         self.await_view(SCROLLING, still).map(drop)
     }
 
-    pub fn scroll(&mut self, area: &Element, dx: i32, dy: i32, hand_first: bool) -> Result<()> {
-        self.climb(area, Action::Scroll { dx, dy }, Gesture::Wheel, hand_first, |act| {
-            act.reveal(area)?;
-            let point = wheel_spot(&act.view, act.view.find(area).unwrap_or_default()).ok_or_else(out_of_reach)?;
-            act.hover(point, Gesture::Wheel)?;
-            act.stroke(Stroke::Wheel { dx, dy })
-        })
+    pub fn turn_wheel(&mut self, area: &Element, dx: i32, dy: i32) -> Result<()> {
+        self.reveal(area)?;
+        let point = wheel_spot(&self.view, self.view.find(area).unwrap_or_default()).ok_or_else(out_of_reach)?;
+        self.hover(point, Gesture::Wheel)?;
+        self.stroke(Stroke::Wheel { dx, dy })
     }
 }
 

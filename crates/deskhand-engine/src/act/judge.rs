@@ -122,7 +122,10 @@ impl Act<'_, '_> {
         // A page closes its suggestions and drop-downs when it loses the focus.
         let offers = scene.view(self.window().id).is_some_and(|now| {
             let added = diff(&self.first, now, false).into_iter().filter(|change| matches!(change, Change::Added(_)));
-            let is_choice = |node: &Node| node.is_interactive() && matches!(node.role, Role::ListItem | Role::MenuItem);
+            let is_choice = |node: &Node| {
+                node.role == Role::Dialog
+                    || (node.is_interactive() && matches!(node.role, Role::ListItem | Role::MenuItem))
+            };
             added.map(|change| change.node(&self.first, now)).any(is_choice)
                 || now.focused().is_some_and(|index| now[index].is(States::EXPANDED) && now[index].is(States::POPUP))
         });

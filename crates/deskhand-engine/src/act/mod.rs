@@ -106,7 +106,7 @@ impl<'a, 'c> Act<'a, 'c> {
             untils: Vec::new(),
             route: None,
             unanswered: false,
-expects_popup: false,
+            expects_popup: false,
             held: None,
             guard: None,
             _turn: turn,

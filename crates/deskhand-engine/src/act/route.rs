@@ -51,6 +51,7 @@ impl Act<'_, '_> {
         if self.view[0].is(States::WANTS_ATTENTION) && self.held.is_none() && !self.flags.foreground {
             self.feign_attention()?;
         }
+        self.outwait_wariness(element)?;
         let sent = self.cx.backend.perform(self.window(), &self.as_known(element)?, action, &self.cx.deadline)?;
         if sent != Sent::No {
             self.cx.sent = true;
@@ -68,6 +69,14 @@ impl Act<'_, '_> {
             self.refresh()?;
         }
         Ok(())
+    }
+
+    pub(super) fn outwait_wariness(&self, element: &Element) -> Result<()> {
+        /// A double click's time, counted from when the dialog showed or got the focus.
+        const WARY_FOR: Duration = Duration::from_millis(550);
+        let wary =
+            self.view.find(element).is_some_and(|index| self.view.is_within(index, |node| node.is(States::WARY)));
+        self.cx.deadline.sleep(if wary { WARY_FOR } else { Duration::ZERO })
     }
 
     fn stand_guard(&mut self) -> Result<()> {
@@ -129,7 +138,7 @@ impl Act<'_, '_> {
         let result = held.send(stroke, &self.cx.deadline);
         self.cx.sent |= held.has_sent();
         self.route = Some(held.route());
-self.expects_popup |= stroke == Stroke::Press(Button::Right);
+        self.expects_popup |= stroke == Stroke::Press(Button::Right);
         result
     }
 
@@ -145,7 +154,7 @@ self.expects_popup |= stroke == Stroke::Press(Button::Right);
 
     /// The pointer stays where it is after the action.
     pub fn keep_hovering(&mut self) {
-(self.cx.sent, self.expects_popup) = (true, true);
+        (self.cx.sent, self.expects_popup) = (true, true);
         if let Some(held) = &mut self.held {
             held.hovering = true;
         }

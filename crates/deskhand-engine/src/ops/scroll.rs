@@ -64,7 +64,9 @@ impl Op for Scroll {
         let on_its_own = subject.filter(|subject| area.as_ref() != Some(subject));
         let wheel_only = point.is_some() || on_its_own.is_some() || !self.modifiers.is_empty();
         match area.filter(|_| !wheel_only || (!act.has_hand(Gesture::Wheel) && self.modifiers.is_empty())) {
-            Some(area) => act.scroll(&area, dx, dy, true)?,
+            Some(area) => {
+                act.climb(&area, Action::Scroll { dx, dy }, Gesture::Wheel, true, |act| act.turn_wheel(&area, dx, dy))?
+            }
             None => {
                 match act.subject.clone() {
                     Some(subject) => drop(act.point_at(&subject, Gesture::Wheel)?),

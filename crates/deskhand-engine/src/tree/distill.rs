@@ -12,6 +12,7 @@ pub fn run(items: &mut [Item]) {
         drop_echoes(items, index);
         drop_wrapper(items, index);
     }
+    name_from_neighbours(items);
     drop_labels(items);
 }
 
@@ -148,6 +149,26 @@ fn drop_wrapper(items: &mut [Item], index: usize) {
 fn scrolls_itself(node: &Node) -> bool {
     node.role.is_collection()
         || matches!(node.role, Role::TextField | Role::Document | Role::Terminal | Role::ScrollArea)
+}
+
+/// Many apps do not tie a label to its field. A person reads the words just to its left, if they end in a colon.
+fn name_from_neighbours(items: &mut [Item]) {
+    let shown: Vec<_> = (1..items.len()).filter(|index| items[*index].shown).collect();
+    for pair in shown.windows(2) {
+        let (text, field) = (&items[pair[0]].node, &items[pair[1]].node);
+        let level = text
+            .bounds
+            .zip(field.bounds)
+            .is_some_and(|(text, field)| text.x < field.x && (field.y..field.bottom()).contains(&text.centre().y));
+        if text.role == Role::Text
+            && text.name.ends_with(':')
+            && field.name.is_empty()
+            && (field.role.holds_text() || field.role == Role::Slider)
+            && level
+        {
+            items[pair[1]].node.name = text.name.clone();
+        }
+    }
 }
 
 /// A label beside the control that it names would be read twice.

@@ -81,13 +81,16 @@ fn with_text_runs(item: &Item, family: Vec<(usize, Node)>) -> Vec<Node> {
 fn reshape(item: Item, toolkit: Toolkit, parent: &mut Item) -> Option<Node> {
     let mut node = item.node;
     match node.role {
-        Role::Row if Handle::of(&node.element).ok()?.part == Part::Row => return row_of_cells(node, parent),
+        Role::Row if matches!(Handle::of(&node.element).ok()?.part, Part::Row | Part::RowAt(_)) => {
+            return row_of_cells(node, parent);
+        }
         // What opens a menu is an item of a menu or bar; GTK 3 and Firefox give it the role of the menu.
         Role::Menu
             if !node.name.is_empty() && matches!(parent.node.role, Role::MenuBar | Role::Menu) && !item.scope.web =>
         {
             node.role = Role::MenuItem
         }
+        Role::Dialog | Role::Alert if toolkit == Toolkit::Chromium && !item.scope.web => node.states |= States::WARY,
         Role::Text if !node.children.is_empty() => {
             node.role = Role::Group;
             node.name.clear();
@@ -97,7 +100,7 @@ fn reshape(item: Item, toolkit: Toolkit, parent: &mut Item) -> Option<Node> {
         Role::Cell if !node.children.is_empty() && !item.scope.web => node.value = None,
         _ => {}
     }
-    let sheet_cell = matches!(Handle::of(&node.element).ok()?.part, Part::Cell(..));
+    let sheet_cell = parent.node.is(States::SHEET) && matches!(Handle::of(&node.element).ok()?.part, Part::Cell(..));
     if matches!(node.role, Role::Text | Role::Cell | Role::StatusBar) && !sheet_cell {
         node.name = node.value.take().unwrap_or(node.name);
     }

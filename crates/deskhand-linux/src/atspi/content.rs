@@ -79,6 +79,9 @@ impl Walk<'_> {
             node.identifier = replies.get(id).or(attributes.remove("id")).unwrap_or_default();
             node.description =
                 replies.get(description).filter(|text: &String| !text.is_empty()).or(placeholder).unwrap_or_default();
+            if toolkit == Toolkit::Qt && node.description.starts_with('<') {
+                node.description = without_tags(&node.description);
+            }
             if attributes.get("xml-roles").is_some_and(|role| role == "switch") {
                 node.role = Role::Switch;
             }
@@ -210,6 +213,12 @@ impl Walk<'_> {
         }
         Ok(())
     }
+}
+
+/// Qt's tooltips may be rich text.
+fn without_tags(markup: &str) -> String {
+    let text = markup.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text));
+    text.collect::<Vec<_>>().join(" ").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 }
 
 fn name_by_label(item: &mut Item, toolkit: Toolkit, label: Option<String>) {

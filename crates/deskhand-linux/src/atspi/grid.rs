@@ -1,11 +1,12 @@
 //! Tables, trees and sheets of native toolkits. Their cells are made on demand and may number billions, so they are
 //! asked for by row and column, and only where a person can see them.
 
+use super::app::Link;
 use super::frame::Frame;
 use super::native::State;
 use super::object::{COMPONENT, Handle, Object, Part, TABLE, TEXT, offers};
+use super::toolkit::Toolkit;
 use super::walk::{Candidate, Item, Walk};
-use crate::atspi::app::Link;
 use crate::dbus::Batch;
 use deskhand_model::{Cells, Deadline, Element, Grid, Node, Point, Reach, Result, Role, States, parse_cell};
 use std::ops::Range;
@@ -38,6 +39,7 @@ impl Walk<'_> {
             false => self.rows_in_view(index, rows)?.collect(),
         };
         chosen.extend(self.named_rows(&table)?);
+        chosen.extend(self.named_places(&table).into_iter().map(|(row, _)| row).filter(|row| *row < rows));
         chosen.sort_unstable();
         chosen.dedup();
         let item = &mut self.items[index];
@@ -45,6 +47,8 @@ impl Walk<'_> {
         *passed_over += (rows as usize).saturating_sub(chosen.len());
         item.node.unread += (columns - shown_columns) as usize;
         item.node.states |= States::SCROLLS;
+        // Its rows are known by their places, which other content may come to take.
+        item.node.states.set(States::RECYCLES, self.toolkit == Toolkit::Qt && item.node.role == Role::Tree);
 
         let is_list = item.node.role == Role::List;
         let headed = if is_list { 0 } else { shown_columns };
@@ -62,25 +66,34 @@ impl Walk<'_> {
             match cells[..] {
                 [] => {}
                 [only] if is_list => self.offer(Candidate { object: only.clone(), parent: index, order, handle: None }),
-                _ => self.add_row(index, order, &cells),
+                _ => self.add_row(index, *row, order, &cells),
             }
         }
         Ok(true)
     }
 
     /// These toolkits have cells but no rows.
-    fn add_row(&mut self, table: usize, order: usize, cells: &[&Object]) {
-        let mut scope = self.items[table].scope;
-        let node = Node::new(cells[0].element(Part::Row), Role::Row);
-        scope.wanted |= self.request.root.as_ref() == Some(&node.element);
-        let named = cells.iter().any(|cell| self.path.contains(*cell));
+    fn add_row(&mut self, table: usize, row: i32, order: usize, cells: &[&Object]) {
+        let (object, mut scope) = (self.items[table].object.clone(), self.items[table].scope);
+        let by_place = self.items[table].node.is(States::RECYCLES);
+        let element = if by_place { object.element(Part::RowAt(row)) } else { cells[0].element(Part::Row) };
+        scope.wanted |= self.request.root.as_ref() == Some(&element);
+        let named = cells.iter().any(|cell| self.path.contains(*cell))
+            || self.named_places(&object).iter().any(|(own, _)| *own == row);
         scope.whole |= named;
         if scope.wanted || named {
-            self.items.push(Item::new(cells[0].clone(), table, order, node, scope));
+            self.items.push(Item::new(cells[0].clone(), table, order, Node::new(element, Role::Row), scope));
             for (order, cell) in cells.iter().enumerate() {
-                self.offer(Candidate { object: (*cell).clone(), parent: self.items.len() - 1, order, handle: None });
+                let handle = by_place.then(|| Handle { object: object.clone(), part: Part::Cell(row, order as i32) });
+                self.offer(Candidate { object: (*cell).clone(), parent: self.items.len() - 1, order, handle });
             }
         }
+    }
+
+    /// The places in a table that the request names.
+    fn named_places(&self, table: &Object) -> Vec<Place> {
+        let handles = self.request.through.iter().chain(&self.request.root).filter_map(Element::native::<Handle>);
+        handles.filter(|handle| handle.object == *table).filter_map(|handle| handle.part.place()).collect()
     }
 
     /// The rows of the cells that the request names.
@@ -151,13 +164,7 @@ impl Walk<'_> {
             }
             _ => item.node.unread += 1,
         }
-        let handles = self.request.through.iter().chain(&self.request.root).filter_map(Element::native::<Handle>);
-        let mut named: Vec<_> = handles
-            .filter_map(|handle| match handle.part {
-                Part::Cell(row, column) if handle.object == sheet => Some((row, column)),
-                _ => None,
-            })
-            .collect();
+        let mut named = self.named_places(&sheet);
         named.extend(self.request.cell.map(|(row, column)| (row as i32, column as i32)));
         places.extend(&named);
         places.sort_unstable();

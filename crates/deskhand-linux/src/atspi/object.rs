@@ -43,8 +43,10 @@ pub enum Part {
     Whole,
     /// The table row that begins with this cell.
     Row,
-    /// A cell of this sheet, by row and column: Calc makes a new object at each look-up.
+    /// A cell of this table, by row and column: Calc's sheets and Qt's trees make a new object at each look-up.
     Cell(i32, i32),
+    /// A row of such a table.
+    RowAt(i32),
     /// The nth stretch of this object's text between its children.
     Run(usize),
     /// The tooltip that this window shows.
@@ -61,6 +63,17 @@ impl From<(String, OwnedObjectPath)> for Object {
 
 impl Type for Object {
     const SIGNATURE: &'static Signature = <(String, OwnedObjectPath)>::SIGNATURE;
+}
+
+impl Part {
+    /// The row and column of what is known by its place in a table.
+    pub fn place(self) -> Option<(i32, i32)> {
+        match self {
+            Self::Cell(row, column) => Some((row, column)),
+            Self::RowAt(row) => Some((row, 0)),
+            _ => None,
+        }
+    }
 }
 
 impl Handle {
@@ -162,6 +175,20 @@ impl Object {
 
     pub fn extents(&self, batch: &mut Batch, coordinates: u32) -> Pending<Extents> {
         self.call(batch, COMPONENT, "GetExtents", &coordinates)
+    }
+
+    pub fn contains_centre(
+        &self,
+        batch: &mut Batch,
+        (x, y, width, height): Extents,
+        coordinates: u32,
+    ) -> Pending<bool> {
+        self.call(
+            batch,
+            COMPONENT,
+            "Contains",
+            &(x.saturating_add(width / 2), y.saturating_add(height / 2), coordinates),
+        )
     }
 
     pub fn action_count(&self, batch: &mut Batch) -> Pending<i32> {

@@ -96,7 +96,7 @@ impl Performer<'_> {
 
     fn select(&mut self, subject: &Subject, node: &Node, part: Part) -> Result<Sent> {
         // Selecting a cell of a sheet would not move the cursor there, and text would go to the old cell.
-        if matches!(part, Part::Cell(..)) {
+        if matches!(part, Part::Cell(..)) && self.toolkit != Toolkit::Qt {
             return Ok(Sent::No);
         }
         if self.toolkit.is_browser() || (self.toolkit == Toolkit::Qt && node.role == Role::Tab) {

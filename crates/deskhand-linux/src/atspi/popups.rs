@@ -103,7 +103,8 @@ impl Walk<'_> {
         let Some((bounds, pointer)) = tooltip.filter(|_| self.items[0].scope.wanted) else { return Ok(()) };
         let is_under = |item: &&Item| !item.scope.office && item.node.visible.is_some_and(|own| own.contains(pointer));
         let under = self.items[1..].iter().filter(is_under).rev();
-        let texts = self.link.ask_each(under, |batch, item| item.object.get::<String>(batch, ACCESSIBLE, "Description"))?;
+        let texts =
+            self.link.ask_each(under, |batch, item| item.object.get::<String>(batch, ACCESSIBLE, "Description"))?;
         let Item { object, scope, .. } = &self.items[0];
         let mut node = Node::new(object.element(Part::Tooltip), Role::Tooltip);
         node.name = texts.into_iter().flatten().find(|text| !text.is_empty()).unwrap_or_default();

@@ -3,7 +3,7 @@
 use super::app::Link;
 use super::frame::Frame;
 use super::native::{self, State};
-use super::object::{ACTION, Handle, Object, Part, SELECTION, TEXT, VALUE, offers};
+use super::object::{ACTION, Handle, Object, SELECTION, TEXT, VALUE, offers};
 use crate::dbus::Batch;
 use deskhand_model::{Deadline, Element, Limits, Result, Text};
 use std::ops::Range;
@@ -19,11 +19,11 @@ pub struct Subject {
 impl Subject {
     pub fn of(link: &mut Link, element: &Element) -> Result<Self> {
         let Handle { object, part } = Handle::of(element)?;
-        let object = match *part {
-            Part::Cell(row, column) => {
+        let object = match part.place() {
+            Some((row, column)) => {
                 link.ask(|batch| object.cell_at(batch, row, column))?.ok_or_else(super::app::gone)?
             }
-            _ => object.clone(),
+            None => object.clone(),
         };
         Self::at(link, object)
     }

@@ -205,15 +205,22 @@ impl Walk<'_> {
         }
 
         let mut batch = Batch::default();
-        let mut second_question = |object: &Object| match by_state {
-            true => (object.role(&mut batch), None, Some(object.extents(&mut batch, coordinates))),
-            false => (object.role(&mut batch), Some(object.state(&mut batch)), None),
+        let mut second_question = |Probe { candidate: Candidate { object, .. }, extents, .. }: &Probe| match by_state {
+            true => (object.role(&mut batch), None, Some(object.extents(&mut batch, coordinates)), None),
+            false => {
+                let drawn = extents.map(|extents| object.contains_centre(&mut batch, extents, coordinates));
+                (object.role(&mut batch), Some(object.state(&mut batch)), None, drawn)
+            }
         };
-        let pending: Vec<_> = probes.iter().map(|probe| second_question(&probe.candidate.object)).collect();
+        let pending: Vec<_> = probes.iter().map(&mut second_question).collect();
         let replies = self.link.run(&batch)?;
-        for (mut probe, (role, state, extents)) in probes.into_iter().zip(pending) {
+        for (mut probe, (role, state, extents, drawn)) in probes.into_iter().zip(pending) {
             probe.state = probe.state.or(replies.get(state).map(State::from));
             probe.extents = probe.extents.or(replies.get(extents));
+            // A row or page that GTK 4 has put away keeps its last extents, and contains no point of them.
+            if replies.get(drawn) == Some(false) {
+                probe.extents = probe.extents.map(|(x, y, ..)| (x, y, 0, 0));
+            }
             if let Some(native) = replies.get(role) {
                 self.add(probe, native);
             }
@@ -230,7 +237,7 @@ impl Walk<'_> {
         if sight == Sight::OffScreen && bounds.is_some_and(|bounds| self.popup_at(bounds).is_some()) {
             sight = Sight::Shown;
         }
-        let named = self.path.contains(&probe.candidate.object) || probe.candidate.handle.is_some();
+        let named = self.path.contains(&probe.candidate.object) || parent.node.is(States::SHEET);
         match sight {
             Sight::OffScreen if !parent.scope.whole && !named => {
                 // LibreOffice keeps unused scroll bars in its panes.

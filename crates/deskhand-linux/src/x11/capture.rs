@@ -115,7 +115,9 @@ fn await_repaint(x: &Client, window: Id, deadline: &Deadline) -> Try<()> {
         return Err(stalled().into());
     }
     x.feign_visibility(window)?;
-    let draws = |within: &Deadline| Try::Ok(x.await_event(within, |event| matches!(event, Event::DamageNotify(_)).then_some(()))?.is_some());
+    let draws = |within: &Deadline| {
+        Try::Ok(x.await_event(within, |event| matches!(event, Event::DamageNotify(_)).then_some(()))?.is_some())
+    };
     draws(&deadline.at_most(FIRST_STROKE))?;
     if !x.catch_up(window, deadline)? {
         return Err(stalled().into());

@@ -4,14 +4,17 @@
 use super::Display;
 use super::client::{Client, Id, Try};
 use super::hand::{Channel, KeyEvent};
-use super::keymap::Keymap;
+use super::keymap::{self, Keymap};
 use super::ledger::{Entry, Undo};
+use super::pair::Loan;
 use deskhand_model::{Deadline, OnScreen, Point, Window};
 use std::time::Instant;
 use x11rb::protocol::xproto::*;
 
 pub struct Events {
     _attention: Option<Entry>,
+    /// Any key may open a list of completions, which would otherwise grab the person's keyboard.
+    loan: Option<Loan>,
     x: Client,
     window: Id,
     clock: (u32, Instant),
@@ -25,11 +28,12 @@ pub struct Events {
 const BUTTONS: u16 = 0x1f00;
 
 impl Events {
-    pub fn open(display: &Display, window: &Window, deadline: &Deadline) -> Try<Self> {
+    pub fn open(display: &Display, window: &Window, lend: bool, deadline: &Deadline) -> Try<Self> {
         let (x, id) = (display.x.sibling()?, window.id.0 as Id);
+        let loan = lend.then(|| display.lend_pair(id, deadline)).transpose()?;
         let attention = display.feign_attention(&x, id, deadline)?;
         let clock = (x.time(deadline)?, Instant::now());
-        Ok(Self { _attention: attention, x, window: id, clock, over: None, at: window.bounds.centre(), state: 0 })
+        Ok(Self { _attention: attention, loan, x, window: id, clock, over: None, at: window.bounds.centre(), state: 0 })
     }
 
     /// Key, button and motion events share one layout.
@@ -90,8 +94,8 @@ impl Channel for Events {
         Ok(())
     }
 
-    fn ready_keyboard(&mut self, _: &Keymap, _: &Deadline) -> Try<()> {
-        Ok(())
+    fn ready_keyboard(&mut self, keymap: &Keymap, _: &Deadline) -> Try<()> {
+        self.loan.as_ref().map_or(Ok(()), |loan| loan.match_keymap(keymap))
     }
 
     fn keys(&mut self, events: &[KeyEvent]) -> Try<()> {
@@ -109,8 +113,8 @@ impl Channel for Events {
         Ok(())
     }
 
-    fn bind(&self, _: &[(u8, u32)]) -> Try<()> {
-        Ok(())
+    fn bind(&self, bindings: &[(u8, u32)]) -> Try<()> {
+        self.loan.as_ref().map_or(Ok(()), |loan| keymap::bind(&loan.x, bindings))
     }
 
     fn release(&self, kind: u8, detail: u8) -> Undo {

@@ -68,13 +68,27 @@ struct Spare {
 }
 
 impl Display {
-    pub fn hand(self: Arc<Self>, window: &Window, grip: Grip, deadline: &Deadline) -> Result<Box<dyn Hand>> {
+    pub fn hand(
+        self: Arc<Self>,
+        window: &Window,
+        grip: Grip,
+        second_pointer: bool,
+        deadline: &Deadline,
+    ) -> Result<Box<dyn Hand>> {
         let id = window.id.0 as Id;
         let family = process::family(window.app.pid);
         let channel: Box<dyn Channel> = match grip {
             Grip::Foreground { take_focus } => Box::new(Foreground::open(&self, id, take_focus, deadline)?),
             Grip::Background(Route::Pointer) => Box::new(SecondPointer::open(&self, window, family, deadline)?),
-            Grip::Background(_) => Box::new(Events::open(&self, window, deadline)?),
+            Grip::Background(_) => {
+                let grabs = !family.toolkit().is_browser();
+                Box::new(Events::open(
+                    &self,
+                    window,
+                    grabs && second_pointer && self.check_second_pointer().is_ok(),
+                    deadline,
+                )?)
+            }
         };
         let (at, was_active) = (window.bounds.centre(), self.x.active()? == Some(id));
         Ok(Box::new(X11Hand {

@@ -4,7 +4,10 @@
 
 use super::Display;
 use super::client::{Client, Id, Try};
-use deskhand_model::{Code, OnScreen, Point};
+use super::keymap::Keymap;
+use super::ledger::{Entry, Undo};
+use deskhand_model::{Code, Deadline, OnScreen, Point};
+use std::time::Duration;
 use x11rb::connection::Connection;
 use x11rb::protocol::xinput::{self, ConnectionExt as _, DeviceType, HierarchyChange, HierarchyChangeData};
 use x11rb::protocol::xproto::*;
@@ -23,9 +26,40 @@ pub struct Pair {
     dock: Id,
 }
 
+/// The pair, lent to an app: what it asks about "the" pointer, and the grabs of its popups, now concern ours.
+pub struct Loan {
+    _entry: Entry,
+    /// A connection that drives the pair.
+    pub x: Client,
+    pub pair: Pair,
+}
+
+impl Loan {
+    /// The app reads keys with the map of the person's keyboard, or with that of ours if it reloads it meanwhile.
+    pub fn match_keymap(&self, keymap: &Keymap) -> Try<()> {
+        if Keymap::read(&self.x)?.types_like(keymap) { Ok(()) } else { keymap.write(&self.x) }
+    }
+}
+
 impl Display {
+    pub(super) fn lend_pair(&self, window: Id, deadline: &Deadline) -> Try<Loan> {
+        /// Apps select the events of a new device only once they have heard of it, and some hear late.
+        const HOTPLUG: Duration = Duration::from_millis(150);
+        let (pair, new) = self.second_pair()?;
+        let x = connect(&self.x, pair.pointer)?;
+        if new {
+            pair.rest(&x)?;
+            deadline.sleep(HOTPLUG)?;
+        }
+        let own = x.xinput_xi_get_client_pointer(window)?.reply()?;
+        let pointer = if own.set && own.deviceid != pair.pointer { own.deviceid } else { CORE_POINTER };
+        let entry = self.ledger.note_from(&x, Undo::ClientPointer { window, pointer })?;
+        x.xinput_xi_set_client_pointer(window, pair.pointer)?.check()?;
+        Ok(Loan { _entry: entry, x, pair })
+    }
+
     /// Also tells whether the pair is new, so that apps have yet to learn of it.
-    pub(super) fn second_pair(&self) -> Try<(Pair, bool)> {
+    fn second_pair(&self) -> Try<(Pair, bool)> {
         let (x, mut slot) = (&self.x, self.second_pair.lock());
         let present = find(x)?;
         if let Some(pair) = slot.filter(|pair| present == Some((pair.pointer, pair.keyboard))) {
@@ -57,6 +91,27 @@ impl Display {
 }
 
 impl Pair {
+    /// Whether some client has grabbed either device. A grab for an unmapped window tells, and never succeeds.
+    pub fn is_grabbed(&self, x: &Client) -> Try<bool> {
+        let (window, mode) = (x.own_window(WindowClass::INPUT_ONLY, EventMask::NO_EVENT)?, GrabMode::ASYNC);
+        let mut grabbed = false;
+        for device in [self.pointer, self.keyboard] {
+            let asked = x.xinput_xi_grab_device(
+                window,
+                0u32,
+                x11rb::NONE,
+                device,
+                mode,
+                mode,
+                xinput::GrabOwner::NO_OWNER,
+                &[],
+            )?;
+            grabbed |= asked.reply()?.status == GrabStatus::ALREADY_GRABBED;
+        }
+        x.destroy_window(window)?;
+        Ok(grabbed)
+    }
+
     /// `x` must be a connection that drives this pair.
     pub fn rest(&self, x: &Client) -> Try<()> {
         // Corners and the middles of edges are what people aim at.

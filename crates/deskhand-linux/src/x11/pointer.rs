@@ -9,7 +9,7 @@ use super::client::{Client, Id, Layer, Try};
 use super::hand::{Channel, KeyEvent, SECOND_PAIR_TURN};
 use super::keymap::{self, Keymap};
 use super::ledger::{Entry, Ledger, Undo};
-use super::pair::{self, CORE_POINTER, Pair};
+use super::pair::{self, CORE_POINTER, Loan};
 use crate::process::Family;
 use deskhand_model::{Code, Deadline, Error, OnScreen, Point, Turn, Window};
 use std::sync::Arc;
@@ -26,10 +26,9 @@ const ANY_MODIFIER: u32 = 1 << 31;
 pub struct SecondPointer {
     holes: Vec<Cover>,
     _attention: Option<Entry>,
-    _client_pointer: Entry,
-    x: Client,
+    loan: Loan,
     ledger: Arc<Ledger>,
-    pair: Pair,
+
     window: Id,
     is_qt: bool,
     at: Option<Point<OnScreen>>,
@@ -49,28 +48,14 @@ struct Cover {
 
 impl SecondPointer {
     pub fn open(display: &Display, window: &Window, family: Family, deadline: &Deadline) -> Try<Self> {
-        /// Apps select the events of a new device only once they have heard of it, and some hear late.
-        const HOTPLUG: Duration = Duration::from_millis(150);
         let (id, turn) = (window.id.0 as Id, display.turns.take(SECOND_PAIR_TURN, deadline)?);
-        let (pair, new) = display.second_pair()?;
-        let x = pair::connect(&display.x, pair.pointer)?;
-        if new {
-            pair.rest(&x)?;
-            deadline.sleep(HOTPLUG)?;
-        }
-        // What the app asks about "the" pointer, and the grabs of its menus, then concern our pair.
-        let own = x.xinput_xi_get_client_pointer(id)?.reply()?;
-        let own = if own.set && own.deviceid != pair.pointer { own.deviceid } else { CORE_POINTER };
-        let client_pointer = display.ledger.note_from(&x, Undo::ClientPointer { window: id, pointer: own })?;
-        x.xinput_xi_set_client_pointer(id, pair.pointer)?;
-        let reachable = window.bounds.intersect(x.whole_screen()?);
+        let loan = display.lend_pair(id, deadline)?;
+        let reachable = window.bounds.intersect(loan.x.whole_screen()?);
         Ok(Self {
             holes: Vec::new(),
-            _attention: display.feign_attention(&x, id, deadline)?,
-            _client_pointer: client_pointer,
-            x,
+            _attention: display.feign_attention(&loan.x, id, deadline)?,
+            loan,
             ledger: display.ledger.clone(),
-            pair,
             window: id,
             is_qt: matches!(family, Family::Qt5 | Family::Qt6),
             at: None,
@@ -83,12 +68,25 @@ impl SecondPointer {
 
     /// Runs `send` with the pointer at `point` and nothing but the window or its popup under it.
     fn at_target(&mut self, point: Point<OnScreen>, send: impl FnOnce(&Client, Id) -> Try<()>) -> Try<()> {
-        let x = &self.x;
+        let x = &self.loan.x;
         let _alone = x.alone()?;
         let frame = x.top_level(self.window)?;
         let stack = x.stack()?;
         let is_ours =
             |id: Id| id == frame || stack.iter().any(|layer| layer.id == id && x.is_popup_of(layer, self.window));
+        // A menu that is open in another app takes the input of the devices that it has grabbed, wherever they are.
+        let mut popups = stack.iter().filter(|layer| layer.unmanaged && layer.drawn).peekable();
+        if self.buttons == 0
+            && popups.peek().is_some()
+            && !popups.any(|layer| x.is_popup_of(layer, self.window))
+            && self.loan.pair.is_grabbed(x)?
+        {
+            let hint = "Close it first: `deskhand press Escape --app NAME`.";
+            return Err(Code::NotActionable
+                .error("A menu is open in another app, and holds the pointer.", hint)
+                .kind("grabbed")
+                .into());
+        }
         let (now, under) = x.pointer()?;
         let wanted = x.popup_at(self.window, point)?.unwrap_or(frame);
         if now != point || under != wanted {
@@ -152,14 +150,14 @@ impl SecondPointer {
 
 impl Channel for SecondPointer {
     fn x(&self) -> &Client {
-        &self.x
+        &self.loan.x
     }
 
     fn aim(&mut self, mut point: Point<OnScreen>) -> Try<()> {
         // A hole under the person's pointer would let their click through too.
-        let person = self.x.xinput_xi_query_pointer(self.x.root, CORE_POINTER)?.reply()?;
+        let person = self.loan.x.xinput_xi_query_pointer(self.loan.x.root, CORE_POINTER)?.reply()?;
         if point == Point::new(person.root_x >> 16, person.root_y >> 16)
-            && person.child != self.x.top_level(self.window)?
+            && person.child != self.loan.x.top_level(self.window)?
         {
             point.x += 1;
         }
@@ -169,10 +167,10 @@ impl Channel for SecondPointer {
     fn button(&mut self, number: u8, down: bool, _: &Deadline) -> Try<()> {
         if !down {
             self.buttons &= !(1 << number);
-            self.x.fake(xproto::BUTTON_RELEASE_EVENT, number)?;
-            return Ok(self.x.sync()?);
+            self.loan.x.fake(xproto::BUTTON_RELEASE_EVENT, number)?;
+            return Ok(self.loan.x.sync()?);
         }
-        let (window, pointer) = (self.window, self.pair.pointer);
+        let (window, pointer) = (self.window, self.loan.pair.pointer);
         self.at_target(self.at.ok_or_else(out_of_reach)?, |x, _| {
             let windows: Vec<_> = x.lineage(window)?.into_iter().chain([x.root]).collect();
             Self::press_unnoticed(x, pointer, &windows, number)
@@ -181,18 +179,16 @@ impl Channel for SecondPointer {
         Ok(())
     }
 
-    /// Apps read our keys with the map of the person's keyboard, or with that of ours if they reload it meanwhile.
     fn ready_keyboard(&mut self, keymap: &Keymap, _: &Deadline) -> Try<()> {
-        if !Keymap::read(&self.x)?.types_like(keymap) {
-            keymap.write(&self.x)?;
-        }
-        keymap::set_locks(&self.x, 0, 0)
+        self.loan.match_keymap(keymap)?;
+        keymap::set_locks(&self.loan.x, 0, 0)
     }
 
     fn keys(&mut self, events: &[KeyEvent]) -> Try<()> {
         let kind = |event: &KeyEvent| if event.down { xproto::KEY_PRESS_EVENT } else { xproto::KEY_RELEASE_EVENT };
         // A menu that the last key closed leaves the pointer over nothing of ours.
-        let usable = |point: &Point<OnScreen>| self.x.bounds(self.window).is_ok_and(|bounds| bounds.contains(*point));
+        let usable =
+            |point: &Point<OnScreen>| self.loan.x.bounds(self.window).is_ok_and(|bounds| bounds.contains(*point));
         let point = self.at.filter(usable).or(self.anywhere).ok_or_else(out_of_reach)?;
         self.at_target(point, |x, _| {
             pair::free_keyboard(x)?;
@@ -207,7 +203,7 @@ impl Channel for SecondPointer {
     /// The window manager's shortcuts answer to any keyboard, and act on the person's window. Trying to take one
     /// shows whether it is taken.
     fn check_shortcut(&self, code: u8) -> Try<()> {
-        let (x, keyboard, modifiers) = (&self.x, self.pair.keyboard, [u32::from(self.modifiers)]);
+        let (x, keyboard, modifiers) = (&self.loan.x, self.loan.pair.keyboard, [u32::from(self.modifiers)]);
         let _alone = x.alone()?;
         let core = x.grab_key(false, x.root, self.modifiers.into(), code, GrabMode::ASYNC, GrabMode::ASYNC)?.check();
         x.ungrab_key(code, x.root, self.modifiers.into())?;
@@ -236,17 +232,17 @@ impl Channel for SecondPointer {
     }
 
     fn bind(&self, bindings: &[(u8, u32)]) -> Try<()> {
-        keymap::bind(&self.x, bindings)
+        keymap::bind(&self.loan.x, bindings)
     }
 
     fn release(&self, kind: u8, detail: u8) -> Undo {
-        Undo::Release { pointer: self.pair.pointer, kind, detail }
+        Undo::Release { pointer: self.loan.pair.pointer, kind, detail }
     }
 }
 
 impl Drop for SecondPointer {
     fn drop(&mut self) {
-        let _ = self.pair.rest(&self.x);
+        let _ = self.loan.pair.rest(&self.loan.x);
     }
 }
 

@@ -176,7 +176,6 @@ fn under_openbox(toolkit: Toolkit) {
     });
     dialog(desktop, form, user, cells, toolkit);
     cells.run("nothing is left behind", || {
- eprintln!("{} {}", server.has_holes(), server.client_pointer(form.window));
         eventually("all is undone", || !server.has_holes() && server.client_pointer(form.window) == 2)
     });
 }

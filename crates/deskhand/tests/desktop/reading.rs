@@ -127,7 +127,9 @@ fn a_recycled_row_gets_new_refs() {
     desktop.run(&format!("click {open}")).refused("STALE_REF");
     assert!(!form.has("open"));
     let seen = desktop.run("see").ok();
-    desktop.run(&format!("click {}", seen.id("Open"))).ok();
+    // The rows that went by keep their last places.
+    assert!(seen.rows().iter().filter(|row| row["name"] == "Open").count() <= 5);
+    desktop.run(&format!("click {} --input-strategy pointer", seen.id("Open"))).ok();
     form.logs_such("open", "a row in view", |item| item.as_str().is_some_and(|item| seen.shows(item)));
 }
 
