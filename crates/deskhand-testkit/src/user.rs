@@ -120,6 +120,20 @@ impl Typist {
                 Event::ButtonPress(_) => Some("stray click"),
                 // Other details are about where a pointer is, not about the keyboard.
                 Event::FocusOut(out) if out.detail != NotifyDetail::POINTER => Some("lost focus"),
+                // Chromium holds its context menu back until the clipboard's owner has answered.
+                Event::SelectionRequest(SelectionRequestEvent { time, requestor, selection, target, .. }) => {
+                    let empty = SelectionNotifyEvent {
+                        response_type: SELECTION_NOTIFY_EVENT,
+                        sequence: 0,
+                        time,
+                        requestor,
+                        selection,
+                        target,
+                        property: 0,
+                    };
+                    x.send_event(false, requestor, EventMask::NO_EVENT, empty).unwrap();
+                    None
+                }
                 Event::SelectionClear(_) => Some("clipboard changed"),
                 Event::PropertyNotify(change) if change.atom == x.atom("_NET_CLIENT_LIST_STACKING") => {
                     (x.stacking().last() != Some(&self.window)).then_some("window rose")

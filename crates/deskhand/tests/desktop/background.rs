@@ -169,7 +169,8 @@ fn under_openbox(toolkit: Toolkit) {
         desktop.run("press Escape").ok();
         let [(_, _, closed), (_, _, open)] = ["closed.png", "open.png"].map(|name| picture(&desktop.path(name)));
         for pixels in [&closed, &open] {
-            assert!(!pixels.contains(&User::COLOUR));
+            // What is behind a popup shows through its clear corners.
+            assert!(pixels.iter().filter(|pixel| **pixel == User::COLOUR).count() < 200);
             assert!(pixels.iter().filter(|pixel| pixel[1] > 180).count() > pixels.len() / 2);
         }
         assert!(closed.iter().zip(&open).filter(|(a, b)| a != b).count() > 500);
