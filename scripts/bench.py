@@ -84,7 +84,11 @@ def reads(cua: Cua, runs: int) -> None:
     print("|---|---|---|---|---|---|---|")
     for name in APPS:
         with launched(name) as (pid, window):
-            tools = [["deskhand", "see", "--pid", str(pid)], cua.read(pid, window), ["xa11y", "tree", "--pid", str(pid)]]
+            tools = [
+                ["deskhand", "see", "--pid", str(pid)],
+                cua.read(pid, window),
+                ["xa11y", "tree", "--pid", str(pid)],
+            ]
             warm = [timed(tool)[1] for tool in tools]
             rounds = [[timed(tool)[0] for tool in tools] for _ in range(runs)]
         ours, *peers = (statistics.median(times) for times in zip(*rounds, strict=True))

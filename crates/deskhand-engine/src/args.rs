@@ -36,6 +36,9 @@ pub struct Aim {
     /// Element: a ref (e12), role:name (button:Save), or an exact name or identifier
     #[arg(long, value_name = "ADDRESS")]
     pub on: Option<Address>,
+    /// The element in your own words, if JEV is on
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["on", "root", "nth", "near", "snapshot"])]
+    pub describe: Option<String>,
     #[command(flatten)]
     pub within: Within,
 }
@@ -44,7 +47,7 @@ pub struct Aim {
 #[derive(Args, Clone, Debug, Default)]
 pub struct Subject {
     /// Same as --on
-    #[arg(conflicts_with = "on", help_heading = "Element")]
+    #[arg(conflicts_with_all = ["on", "describe"], help_heading = "Element")]
     address: Option<Address>,
     #[command(flatten)]
     aim: Aim,
@@ -71,7 +74,7 @@ pub struct Within {
 #[command(next_help_heading = "Element")]
 pub struct At {
     /// A point instead of an element, from the top left of the window
-    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, conflicts_with = "on")]
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, conflicts_with_all = ["on", "describe"])]
     pub at: Option<Numbers<2>>,
     /// What the coordinates are in: window (default), screen, or image (pixels of the last picture)
     #[arg(long, hide_possible_values = true)]
@@ -134,7 +137,20 @@ pub enum ButtonName {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Numbers<const N: usize>(pub [i32; N]);
 
+/// JSON, as text.
+#[derive(Clone, Debug)]
+pub struct Json(pub String);
+
+impl From<&str> for Json {
+    fn from(text: &str) -> Self {
+        Self(text.into())
+    }
+}
+
 impl Target {
+    /// The names of its parameters.
+    pub const FIELDS: [&str; 5] = ["app", "pid", "window_id", "window_title", "window_index"];
+
     pub fn is_empty(&self) -> bool {
         self.app.is_none()
             && self.pid.is_none()
@@ -145,6 +161,10 @@ impl Target {
 }
 
 impl Aim {
+    pub fn is_given(&self) -> bool {
+        self.on.is_some() || self.describe.is_some()
+    }
+
     pub fn check(&self) -> Result<()> {
         let Within { root, nth, near, .. } = &self.within;
         if self.on.is_none() && (root.is_some() || nth.is_some() || near.is_some()) {
@@ -158,8 +178,8 @@ impl Aim {
 }
 
 impl Subject {
-    pub fn required(&self) -> Result<Address> {
-        self.aim().on.ok_or_else(|| {
+    pub fn required(&self) -> Result<Aim> {
+        Some(self.aim()).filter(Aim::is_given).ok_or_else(|| {
             Code::InvalidArgs.error("No element is named.", "Give an address such as e12 or textfield:Name.")
         })
     }

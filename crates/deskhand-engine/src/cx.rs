@@ -1,9 +1,10 @@
 //! One call's way to the backend and to its session.
 
 use crate::act::pulse::Pulse;
+use crate::batch::Progress;
 use crate::memory::{Memory, Session};
 use crate::tree::view::View;
-use crate::{Engine, Request};
+use crate::{Engine, Request, Settings};
 use deskhand_model::{Backend, Deadline, Read, Result, Window};
 use parking_lot::{MappedMutexGuard, MutexGuard};
 use std::sync::Arc;
@@ -12,16 +13,31 @@ pub struct Cx<'a> {
     pub engine: &'a Engine,
     pub backend: &'a dyn Backend,
     pub request: &'a Request,
+    pub settings: &'a Settings,
+    /// The operation that is running, which in a batch is the step.
+    pub op: String,
     pub deadline: Deadline,
     /// Whether any input may have left. Until it has, a failure is a refusal and safe to retry.
     pub sent: bool,
     /// The window that the call turned out to be about.
     pub named: Option<Window>,
+    /// Set while the call is a step of a batch.
+    pub batch: Option<Progress>,
 }
 
 impl<'a> Cx<'a> {
-    pub fn new(engine: &'a Engine, request: &'a Request, deadline: Deadline) -> Self {
-        Self { engine, backend: &*engine.backend, request, deadline, sent: false, named: None }
+    pub fn new(engine: &'a Engine, request: &'a Request, settings: &'a Settings, deadline: Deadline) -> Self {
+        Self {
+            engine,
+            backend: &*engine.backend,
+            request,
+            settings,
+            op: request.op.clone(),
+            deadline,
+            sent: false,
+            named: None,
+            batch: None,
+        }
     }
 
     /// Never held across a call to the backend.
@@ -33,10 +49,16 @@ impl<'a> Cx<'a> {
         MutexGuard::map(self.memory(), |memory| memory.session(&self.request.session))
     }
 
+    /// The windows that the policy lets the caller see, front to back.
     pub fn windows(&self) -> Result<Vec<Window>> {
+        Ok(self.all_windows()?.0)
+    }
+
+    /// The permitted windows, and the denied ones.
+    pub fn all_windows(&self) -> Result<(Vec<Window>, Vec<Window>)> {
         let windows = self.backend.windows(&self.deadline)?;
         self.memory().retain(&windows);
-        Ok(windows)
+        Ok(self.sift(&windows))
     }
 
     /// Reads a window that we have not just acted on, so whatever has changed in it changed by itself.

@@ -5,23 +5,29 @@
 
 mod act;
 mod args;
+mod batch;
 mod cx;
+mod describe;
 mod memory;
 mod op;
 mod ops;
 mod params;
 mod picture;
+mod policy;
 mod reply;
+pub mod schema;
+mod settings;
 mod target;
 mod text;
 mod tree;
 
 pub use args::{Strategy, duration};
-pub use op::{Entry, Spec, Touches};
+pub use op::{Entry, Offered, Spec, Touches};
 pub use ops::TABLE;
-pub use params::{Params, usage};
+pub use params::{Params, left_to_input, usage};
 pub use reply::{Outcome, Reply};
-pub use text::quoted;
+pub use settings::{Config, Settings};
+pub use text::{brief, quoted};
 pub use tree::refs::Numbers;
 
 use act::parking::Parking;
@@ -37,7 +43,18 @@ pub struct Request {
     pub params: Params,
     pub session: String,
     pub strategy: Strategy,
+    pub front: Front,
     pub caller: Caller,
+}
+
+/// Who is asking.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Front {
+    /// Someone who has a shell anyway.
+    #[default]
+    CommandLine,
+    /// A model that has only our tools, and reads text that anyone may have put on the screen.
+    Agent { foreground: bool },
 }
 
 pub struct Engine {
@@ -54,12 +71,15 @@ impl Engine {
         Self { backend, memory: Mutex::new(Memory::new(numbers)), turns: Turns::default(), parking: Parking::default() }
     }
 
-    pub fn call(&self, request: &Request, cancelled: Cancelled) -> Reply {
-        let entry = match Entry::named(&request.op) {
+    pub fn call(&self, request: &Request, settings: &Settings, cancelled: Cancelled) -> Reply {
+        let entry = match Entry::named(&request.op, Spec::is_command) {
             Ok(entry) => entry,
             Err(error) => return Reply::failure(&request.op, None, error),
         };
-        let mut cx = Cx::new(self, request, Deadline::new(Default::default(), cancelled.clone()));
+        if entry.spec.offered != Offered::OnlyAsCommand {
+            self.memory.lock().touch(&request.session);
+        }
+        let mut cx = Cx::new(self, request, settings, Deadline::new(Default::default(), cancelled.clone()));
         let result: Result<Outcome> = entry.parse(&request.params).and_then(|call| {
             cx.deadline = Deadline::new(call.timeout, cancelled);
             call.run(&mut cx)

@@ -7,6 +7,10 @@ use crate::tree::view::View;
 use deskhand_model::{Window, WindowId};
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
+
+/// A client that is killed never ends its session, so beyond this many the one unused for longest goes.
+const MOST_SESSIONS: usize = 256;
 
 pub struct Memory {
     pub refs: Refs,
@@ -24,6 +28,11 @@ pub struct Session {
     pub seen: HashMap<WindowId, Arc<View>>,
     pub latest_snapshot: Option<String>,
     pub last_image: Option<Framing>,
+    /// The pixel that the last of a vendor's actions named, where the next may happen without naming one.
+    pub cursor: Option<[i32; 2]>,
+    /// A hash of the address and key that JEV's gateway has refused.
+    pub jev_refused: Option<u64>,
+    pub used: Option<Instant>,
 }
 
 impl Memory {
@@ -33,6 +42,14 @@ impl Memory {
 
     pub fn session(&mut self, name: &str) -> &mut Session {
         self.sessions.entry(name.into()).or_default()
+    }
+
+    pub fn touch(&mut self, name: &str) {
+        self.session(name).used = Some(Instant::now());
+        if self.sessions.len() > MOST_SESSIONS {
+            let oldest = self.sessions.values().map(|session| session.used).min().flatten();
+            self.sessions.retain(|_, session| session.used > oldest);
+        }
     }
 
     /// Forgets the windows that have closed. The server may give a window's number to another process's window.

@@ -1,7 +1,8 @@
 //! An operation's arguments as JSON. Every front end sends these, and they are parsed by the very flags of the command
 //! line, so a parameter cannot come to mean anything other than its flag.
 
-use crate::text::{nearest, quoted};
+use crate::args::Json;
+use crate::text::{brief, nearest};
 use clap::builder::ValueParser;
 use clap::error::{ContextKind, ErrorKind};
 use clap::parser::ValueSource;
@@ -15,6 +16,7 @@ pub type Params = Map<String, Value>;
 
 /// The positional form of `--on`, which only the command line has.
 const POSITIONAL_ADDRESS: &str = "address";
+const STDIN: &str = "stdin";
 
 pub fn name(arg: &Arg) -> String {
     match arg.get_id().as_str() {
@@ -31,6 +33,19 @@ pub fn gives<T: 'static>(parser: &ValueParser) -> bool {
 /// The arguments that are parameters.
 pub fn of(command: &Command) -> impl Iterator<Item = &Arg> {
     command.get_arguments().filter(|arg| arg.get_id() != POSITIONAL_ADDRESS)
+}
+
+/// The parameters that mean something without a command line.
+pub fn offered(command: &Command) -> impl Iterator<Item = &Arg> {
+    of(command).filter(|arg| arg.get_id() != STDIN && !arg.is_hide_set())
+}
+
+/// The parameter that a command line leaves to its standard input, if any.
+pub fn left_to_input(command: &Command, params: &mut Params) -> Option<String> {
+    let asked = params.remove(STDIN).is_some();
+    let first = command.get_positionals().next()?;
+    let absent = gives::<Json>(first.get_value_parser()) && params.get(&name(first)).is_none_or(|json| json == "-");
+    (asked || absent).then(|| name(first))
 }
 
 pub fn from_matches(command: &Command, matches: &ArgMatches) -> Params {
@@ -54,11 +69,13 @@ pub fn from_matches(command: &Command, matches: &ArgMatches) -> Params {
 
 pub fn to_matches(command: Command, params: &Params) -> Result<ArgMatches> {
     let names: Vec<_> = of(&command).map(name).collect();
-    if let Some(unknown) = params.keys().find(|key| !names.contains(key)) {
+    if let Some(unknown) =
+        params.iter().find_map(|(key, value)| (!names.contains(key) && !value.is_null()).then_some(key))
+    {
         let hint = nearest(unknown, &names)
             .map_or_else(|| format!("It takes: {}.", names.join(", ")), |near| format!("Did you mean {near}?"));
         return Err(Code::InvalidArgs
-            .error(format!("There is no field {}.", quoted(unknown)), hint)
+            .error(format!("There is no field {}.", brief(unknown, 80)), hint)
             .detail("field", unknown.as_str()));
     }
     let (mut flags, mut positionals, mut last) = (Vec::new(), Vec::new(), Vec::new());
@@ -100,6 +117,13 @@ fn words(arg: &Arg, value: &Value) -> Option<Vec<String>> {
     match (arg.get_action(), value) {
         (ArgAction::SetTrue, _) => Some(vec![value.as_bool()?.to_string()]),
         (ArgAction::Append, Value::Array(items)) => items.iter().map(word).collect(),
+        (_, Value::Array(_) | Value::Object(_)) if gives::<Json>(arg.get_value_parser()) => {
+            Some(vec![value.to_string()])
+        }
+        // Models write a point as a list as often as not.
+        (_, Value::Array(items)) if items.len() > 1 && items.iter().all(Value::is_number) && !arg.is_positional() => {
+            Some(vec![items.iter().filter_map(word).collect::<Vec<_>>().join(",")])
+        }
         _ => Some(vec![word(value)?]),
     }
 }

@@ -55,8 +55,7 @@ impl Outcome {
 impl Reply {
     pub(crate) fn new(spec: &Spec, result: Result<Outcome>, sent: bool, window: Option<&Window>) -> Self {
         let mut outcome = result.unwrap_or_else(|error| {
-            let effect =
-                (spec.touches == Touches::App).then_some(if sent { Effect::Unverifiable } else { Effect::Refused });
+            let effect = spec.acts().then_some(if sent { Effect::Unverifiable } else { Effect::Refused });
             let usage = error.code == Code::InvalidArgs || spec.touches == Touches::NothingAndJudges;
             Outcome { effect, exit: 1 + u8::from(usage), error: Some(error), ..Outcome::new(Value::Null, "") }
         });
@@ -80,7 +79,7 @@ impl Reply {
 
     /// For a call whose answer was lost, so that it may or may not have run.
     pub fn lost(spec: &Spec, error: Error) -> Self {
-        Self::new(spec, Err(error), spec.touches == Touches::App, None)
+        Self::new(spec, Err(error), spec.acts(), None)
     }
 
     pub fn of(command: &str, outcome: Outcome, sent: bool) -> Self {

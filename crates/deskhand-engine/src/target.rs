@@ -2,6 +2,7 @@
 
 use crate::args::Target;
 use crate::cx::Cx;
+use crate::policy::denied_app;
 use crate::text::{brief, contains_ignoring_case, quoted, word};
 use deskhand_model::{Code, Error, Result, Window, WindowId};
 use serde_json::{Value, json};
@@ -15,8 +16,17 @@ pub enum Purpose {
 impl Cx<'_> {
     /// Resolves a target, and makes it the session's. `implied` is the window of a ref.
     pub fn window(&mut self, target: &Target, implied: Option<WindowId>, purpose: Purpose) -> Result<Window> {
-        let windows = self.windows()?;
-        let remembered = self.session().target.clone();
+        let (windows, denied) = self.all_windows()?;
+        let remembered =
+            self.batch.as_ref().and_then(|batch| batch.window.clone()).or_else(|| self.session().target.clone());
+        let meant = implied.or(remembered.as_ref().filter(|_| target.is_empty()).map(|last| last.id));
+        let is_meant = |window: &&Window| {
+            meant.map_or(target.is_empty() && window.focused && purpose == Purpose::Read, |id| id == window.id)
+        };
+        if let Some(window) = denied.iter().find(is_meant) {
+            return Err(denied_app(&window.app.name));
+        }
+        refuse_denied(target, &windows, &denied)?;
         let window = match (implied, remembered) {
             (Some(id), _) => of_ref(id, target, &windows)?,
             (None, _) if !target.is_empty() => pick(target, &windows)?,
@@ -31,6 +41,17 @@ impl Cx<'_> {
         };
         self.session().target = Some(window.clone());
         Ok(self.named.insert(window.clone()).clone())
+    }
+}
+
+/// Tells a denied app from an absent one. Not by title, which would let a caller spell that out.
+pub fn refuse_denied(target: &Target, permitted: &[Window], denied: &[Window]) -> Result<()> {
+    let app = Target { window_title: None, window_index: None, ..target.clone() };
+    match matching(&app, denied, false) {
+        Ok(found) if !app.is_empty() && matching(&app, permitted, false).is_err() => {
+            Err(denied_app(&found[0].app.name))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -85,28 +106,34 @@ pub fn matching<'a>(target: &Target, windows: &'a [Window], exact: bool) -> Resu
     Ok(found)
 }
 
+fn words(name: &str) -> Vec<String> {
+    name.to_lowercase().split(|character: char| !character.is_alphanumeric()).map(String::from).collect()
+}
+
+/// Whether `part` is a name, or some whole words of it: "calculator" for gnome-calculator, "firefox" for firefox-esr.
+pub fn has_name(name: &str, part: &str) -> bool {
+    let wanted = words(part);
+    words(name.rsplit('/').next().unwrap_or(name)).windows(wanted.len()).any(|own| own == wanted)
+}
+
+/// An app's dialogs may be of another class than its main window.
+pub fn is_dialog_of(window: &Window, owner: &Window) -> bool {
+    window.parent == Some(owner.id) || (owner.same_app(window) && (window.modal || window.parent.is_some()))
+}
+
 fn of_app<'a>(name: &str, windows: &'a [Window], exact: bool) -> Vec<&'a Window> {
-    let words = |name: &str| {
-        name.to_lowercase().split(|character: char| !character.is_alphanumeric()).map(String::from).collect::<Vec<_>>()
-    };
     let wanted = words(name);
     let called = |fits: &dyn Fn(&str) -> bool| -> Vec<_> {
         windows.iter().filter(|window| window.app.aliases.iter().any(|alias| fits(alias))).collect()
     };
     let own: Vec<_> = windows.iter().filter(|window| words(&window.app.name) == wanted).collect();
     let aliased = called(&|alias| words(alias) == wanted);
-    // "calculator" for gnome-calculator, "firefox" for firefox-esr.
-    let partly = called(&|alias| {
-        !exact && !alias.contains('/') && words(alias).windows(wanted.len()).any(|part| part == wanted)
-    });
+    let partly = called(&|alias| !exact && has_name(alias, name));
     let named = [own, aliased, partly].into_iter().find(|found| !found.is_empty()).unwrap_or_default();
-    // An app's dialogs may be of another class than its main window.
     windows
         .iter()
         .filter(|window| {
-            named
-                .iter()
-                .any(|own| own.id == window.id || (own.same_app(window) && (window.modal || window.parent.is_some())))
+            named.iter().any(|own| own.id == window.id || (own.same_app(window) && is_dialog_of(window, own)))
         })
         .collect()
 }
@@ -144,7 +171,7 @@ fn of_ref<'a>(id: WindowId, target: &Target, windows: &'a [Window]) -> Result<&'
 }
 
 /// The session's window, or what a person would now be facing in its place.
-fn again<'a>(last: &Window, windows: &'a [Window]) -> Result<&'a Window> {
+pub fn again<'a>(last: &Window, windows: &'a [Window]) -> Result<&'a Window> {
     let same = windows.iter().find(|window| window.id == last.id && window.app.pid == last.app.pid);
     let parent = || windows.iter().find(|window| Some(window.id) == last.parent);
     let sole = || match windows.iter().filter(|window| window.same_app(last)).collect::<Vec<_>>()[..] {
@@ -163,7 +190,7 @@ pub fn blocker<'a>(window: &Window, windows: &'a [Window]) -> Option<&'a Window>
     windows.iter().filter(|dialog| dialog.modal && dialog.id != window.id).find(blocks)
 }
 
-fn front<'a>(window: &'a Window, windows: &'a [Window]) -> &'a Window {
+pub fn front<'a>(window: &'a Window, windows: &'a [Window]) -> &'a Window {
     // Bounded, since two dialogs may each claim the other.
     std::iter::successors(Some(window), |window| blocker(window, windows)).take(windows.len()).last().unwrap_or(window)
 }

@@ -1,7 +1,7 @@
 //! Starts apps, by program or by desktop entry, never through a shell.
 
 use crate::process;
-use deskhand_model::{Caller, Code, Disturbance, Guard, Launch, Launched, Result, Window};
+use deskhand_model::{Caller, Code, Disturbance, Guard, Launch, Launched, Program, Result, Window};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
@@ -44,26 +44,40 @@ struct Entry {
     /// Its file name, its last part, its `Name` and its window class.
     names: Vec<String>,
     command: Vec<String>,
+    in_terminal: bool,
+}
+
+/// The program that a name stands for, and the arguments that its desktop entry gives it.
+pub fn find(name: &str, caller: &Caller) -> Result<(PathBuf, Vec<String>, Program)> {
+    let file_name = |path: &Path| path.file_name().map(|name| name.to_string_lossy().into_owned());
+    let (path, fixed, entry) = match find_program(name, caller) {
+        Some(path) => {
+            // An entry that runs `sh -c …` or `env …` does not make an app of those.
+            let runs_it = |entry: &Entry| {
+                file_name(entry.command[0].as_ref()).as_deref() == Some(name)
+                    && entry.command[1..].iter().all(|word| word.starts_with("--"))
+            };
+            (path, Vec::new(), entries(caller).find(runs_it))
+        }
+        None => {
+            let entry = entries(caller).find(|entry| entry.names.iter().any(|own| own.eq_ignore_ascii_case(name)));
+            let found = entry.and_then(|entry| {
+                Some((find_program(&entry.command[0], caller)?, entry.command[1..].to_vec(), Some(entry)))
+            });
+            let hint = "Give a program on PATH, a path to one, or the name of an installed app.";
+            found.ok_or_else(|| Code::AppNotFound.error(format!("No app or program is called {name:?}."), hint))?
+        }
+    };
+    let installed = entry.as_ref().is_some_and(|entry| !entry.in_terminal);
+    let names = file_name(&path).into_iter().chain(entry.into_iter().flat_map(|entry| entry.names)).collect();
+    Ok((path, fixed, Program { names, installed }))
 }
 
 impl Plan {
     pub fn new(launch: &Launch) -> Result<Self> {
         static LAUNCHES: AtomicU32 = AtomicU32::new(0);
         let Launch { name, caller, .. } = *launch;
-        let (program, fixed, mut names) = match find_program(name, caller) {
-            Some(program) => (program, Vec::new(), Vec::new()),
-            None => {
-                let found = entries(caller).find(|entry| entry.names.iter().any(|own| own.eq_ignore_ascii_case(name)));
-                let found = found.and_then(|mut entry| {
-                    Some((find_program(&entry.command.remove(0), caller)?, entry.command, entry.names))
-                });
-                found.ok_or_else(|| {
-                    let hint = "Give a program on PATH, a path to one, or the name of an installed app.";
-                    Code::AppNotFound.error(format!("No app or program is called {name:?}."), hint)
-                })?
-            }
-        };
-        names.extend(program.file_name().map(|name| name.to_string_lossy().into_owned()));
+        let (program, fixed, Program { names, .. }) = find(name, caller)?;
         let mark = format!("{}-{}", std::process::id(), LAUNCHES.fetch_add(1, Ordering::Relaxed));
         let mut command = Command::new(program);
         command.args(fixed).args(launch.arguments).current_dir(&caller.folder);
@@ -173,7 +187,11 @@ impl Entry {
             .map(|word| word.replace("%%", "%"))
             .collect();
         let names = [Some(id), id.rsplit('.').next(), value("Name"), value("StartupWMClass")];
-        (!command.is_empty()).then(|| Self { names: names.into_iter().flatten().map(String::from).collect(), command })
+        (!command.is_empty()).then(|| Self {
+            names: names.into_iter().flatten().map(String::from).collect(),
+            command,
+            in_terminal: value("Terminal") == Some("true"),
+        })
     }
 }
 

@@ -21,18 +21,14 @@ use x11::Display;
 const TREE_PATIENCE: Duration = Duration::from_millis(1000);
 const TREE_POLL: Duration = Duration::from_millis(40);
 
+/// Connects to nothing at first, so that what needs no display or bus works without one.
+#[derive(Default)]
 pub struct Linux {
     display: Mutex<Option<Arc<Display>>>,
     accessibility: Accessibility,
-    second_pointer: bool,
 }
 
 impl Linux {
-    /// Connects to nothing yet, so that what needs no display or bus works without one.
-    pub fn new(second_pointer: bool) -> Self {
-        Self { display: Mutex::default(), accessibility: Accessibility::default(), second_pointer }
-    }
-
     /// Connects again after the server has gone.
     fn display(&self) -> Result<Arc<Display>> {
         let mut slot = self.display.lock();
@@ -99,11 +95,7 @@ impl Host for Linux {
         let registry = self.accessibility.registry(advertised, deadline);
         let session = atspi::session_bus(deadline);
         let with_display = |check: fn(&Display) -> Result<String>| display.clone().and_then(|display| check(&display));
-        let second_pointer = if self.second_pointer {
-            with_display(Display::check_second_pointer)
-        } else {
-            Err(x11::second_pointer_off())
-        };
+
         vec![
             Capability::checked("display", with_display(|display| Ok(format!("X11 {}", display.name())))),
             Capability::checked("window_manager", with_display(Display::window_manager)),
@@ -114,8 +106,12 @@ impl Host for Linux {
             ),
             Capability::checked("screenshots", with_display(Display::check_capture)),
             Capability::checked("foreground_input", with_display(Display::check_test_input)),
-            Capability::checked("second_pointer", second_pointer),
+            Capability::checked("second_pointer", with_display(Display::check_second_pointer)),
         ]
+    }
+
+    fn find_app(&self, name: &str, caller: &Caller) -> Result<Program> {
+        launch::find(name, caller).map(|(.., program)| program)
     }
 
     fn launch(&self, launch: &Launch, _: &Deadline) -> Result<Box<dyn Launched>> {
@@ -201,11 +197,11 @@ impl Tree for Linux {
 
 impl Input for Linux {
     fn routes(&self, window: &Window, gesture: Gesture, _: &Deadline) -> Result<Vec<Route>> {
-        self.display()?.routes(window, gesture, self.second_pointer)
+        self.display()?.routes(window, gesture)
     }
 
-    fn hand(&self, window: &Window, grip: Grip, deadline: &Deadline) -> Result<Box<dyn Hand>> {
-        self.display()?.hand(window, grip, self.second_pointer, deadline)
+    fn hand(&self, window: &Window, grip: Grip, second_pointer: bool, deadline: &Deadline) -> Result<Box<dyn Hand>> {
+        self.display()?.hand(window, grip, second_pointer, deadline)
     }
 
     fn guard(&self, window: &Window, _: &Deadline) -> Result<Box<dyn Guard>> {

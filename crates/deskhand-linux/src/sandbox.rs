@@ -87,6 +87,10 @@ impl Sandbox {
         self.services.first().is_some_and(|server| server.is_running())
     }
 
+    pub fn config_folder(&self) -> PathBuf {
+        self.folder.join("config")
+    }
+
     pub fn environment(&self) -> Vec<(&'static str, String)> {
         let path = |part| self.folder.join(part).display().to_string();
         let mut variables = vec![

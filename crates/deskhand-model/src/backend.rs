@@ -16,6 +16,8 @@ pub trait Host {
     /// Checks each piece that the backend needs.
     fn capabilities(&self, deadline: &Deadline) -> Vec<Capability>;
 
+    /// What `launch` would start under this name.
+    fn find_app(&self, name: &str, caller: &Caller) -> Result<Program>;
     fn launch(&self, launch: &Launch, deadline: &Deadline) -> Result<Box<dyn Launched>>;
 
     fn is_running(&self, pid: u32) -> bool;
@@ -99,6 +101,13 @@ impl Caller {
         let found = self.environment.iter().rfind(|(key, _)| key == name);
         found.map(|(_, value)| value.as_str()).filter(|value| !value.is_empty())
     }
+}
+
+pub struct Program {
+    /// Every name that it goes by.
+    pub names: Vec<String>,
+    /// It is an app of the desktop's menu, named without a path.
+    pub installed: bool,
 }
 
 pub struct Launch<'a> {

@@ -57,6 +57,12 @@ impl Error {
         Code::Internal.error(cause.to_string(), "Run `deskhand status`; if it names no gap, report this as a bug.")
     }
 
+    pub fn prefixed(&self, prefix: &str) -> Self {
+        let mut error = self.clone();
+        error.0.message.insert_str(0, prefix);
+        error
+    }
+
     pub fn kind(self, kind: &str) -> Self {
         self.detail("kind", kind)
     }

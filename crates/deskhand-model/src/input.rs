@@ -63,8 +63,8 @@ pub trait Input {
     /// the error says why.
     fn routes(&self, window: &Window, gesture: Gesture, deadline: &Deadline) -> Result<Vec<Route>>;
 
-    /// Readies a route. No input is sent yet.
-    fn hand(&self, window: &Window, grip: Grip, deadline: &Deadline) -> Result<Box<dyn Hand>>;
+    /// Readies a route. No input is sent yet. Without `second_pointer`, no device may be added to the desktop.
+    fn hand(&self, window: &Window, grip: Grip, second_pointer: bool, deadline: &Deadline) -> Result<Box<dyn Hand>>;
 
     /// Keeps the app of this window from taking the keyboard or rising over the person's window.
     fn guard(&self, window: &Window, deadline: &Deadline) -> Result<Box<dyn Guard>>;

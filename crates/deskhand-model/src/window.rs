@@ -14,6 +14,8 @@ pub struct Window {
     pub app: App,
     /// The content, without the window manager's frame or a shadow. The origin is zero unless `placed`.
     pub bounds: Rect<OnScreen>,
+    /// All that it draws: the content, the decoration and the shadow.
+    pub frame: Rect<OnScreen>,
     /// Whether the platform tells where the window is.
     pub placed: bool,
     pub focused: bool,

@@ -54,6 +54,12 @@ impl Desktop {
         self.folder.path().join(name)
     }
 
+    /// Writes the config file where the person would, outside the sandbox.
+    pub fn configure(&self, toml: &str) {
+        std::fs::create_dir_all(self.path(".config/deskhand")).unwrap();
+        std::fs::write(self.path(".config/deskhand/config.toml"), format!("version = 1\n{toml}\n")).unwrap();
+    }
+
     /// Any program, with this desktop's environment.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
@@ -79,6 +85,11 @@ impl Desktop {
             self.command(&format!("--json {line}")).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let _ = child.stdin.take().unwrap().write_all(input);
         Ran::from(line, &child.wait_with_output().unwrap())
+    }
+
+    #[track_caller]
+    pub fn batch(&self, options: &str, steps: serde_json::Value) -> Ran {
+        self.run_with_input(&format!("batch {options}"), steps.to_string().as_bytes())
     }
 
     /// What a model would read.

@@ -2,15 +2,19 @@
 
 mod app;
 mod desktop;
+mod mcp;
 mod ran;
 mod user;
+mod web;
 mod x;
 
 pub use app::{App, Toolkit};
 pub use desktop::Desktop;
+pub use mcp::Mcp;
 pub use ran::Ran;
 pub use rustix::process::Signal;
 pub use user::User;
+pub use web::Service;
 pub use x::X;
 
 use std::time::{Duration, Instant};

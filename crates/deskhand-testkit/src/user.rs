@@ -94,15 +94,16 @@ impl Typist {
             Some(x.query_tree(*window).unwrap().reply().unwrap().parent).filter(|parent| *parent != x.root)
         })
         .last();
-        let above = x
-            .query_tree(x.root)
-            .unwrap()
-            .reply()
-            .unwrap()
-            .children
-            .into_iter()
-            .skip_while(|child| Some(*child) != frame)
-            .skip(1);
+        let above = || {
+            x.query_tree(x.root)
+                .unwrap()
+                .reply()
+                .unwrap()
+                .children
+                .into_iter()
+                .skip_while(|child| Some(*child) != frame)
+                .skip(1)
+        };
         let managed = |window: &u32| {
             x.get_window_attributes(*window).unwrap().reply().is_ok_and(|own| {
                 own.map_state == MapState::VIEWABLE
@@ -110,7 +111,10 @@ impl Typist {
                     && !own.override_redirect
             })
         };
-        self.noticed.extend(above.filter(managed).map(|_| "window rose"));
+        // A new frame is on top until it is stacked, and is shown only afterwards, which may be between two questions.
+        self.noticed.extend(
+            above().filter(managed).filter(|shown| above().any(|still| still == *shown)).map(|_| "window rose"),
+        );
         while let Some(event) = x.poll_for_event().unwrap() {
             let noticed = match event {
                 Event::KeyPress(key) => match self.on_their_way.iter().position(|code| *code == key.detail) {

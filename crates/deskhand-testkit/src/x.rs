@@ -163,6 +163,25 @@ impl X {
         self.plain_window((4000, 4000), 0, EventMask::KEY_PRESS | EventMask::BUTTON_PRESS, true);
     }
 
+    /// Fills the screen with pixels that do not compress.
+    pub fn show_noise(&self) {
+        let screen = &self.setup().roots[0];
+        let (width, height) = (screen.width_in_pixels, screen.height_in_pixels);
+        let (window, context) =
+            (self.plain_window((width, height), 0, EventMask::NO_EVENT, true), self.generate_id().unwrap());
+        self.create_gc(context, window, &CreateGCAux::new()).unwrap();
+        let next = |state: &u32| Some(state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
+        let mut noise = std::iter::successors(Some(1), next).map(|state| (state >> 31) as u8 * 255);
+        // Blocks, since single pixels would average out when the picture is scaled down.
+        for top in (0..height).step_by(4) {
+            let line: Vec<u8> =
+                (0..width / 4).flat_map(|_| [(); 4].map(|()| noise.next().unwrap()).repeat(4)).collect();
+            self.put_image(ImageFormat::Z_PIXMAP, window, context, width, 4, 0, top as i16, 0, 24, &line.repeat(4))
+                .unwrap();
+        }
+        self.sync().unwrap();
+    }
+
     /// The keys and clicks that this client's windows have got.
     pub fn inputs(&self) -> usize {
         self.sync().unwrap();

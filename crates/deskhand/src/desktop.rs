@@ -44,7 +44,7 @@ impl Desktop {
 
     /// This program, to be run on this desktop.
     pub fn own_command(&self) -> Result<Command> {
-        let mut command = Command::new(std::env::current_exe().map_err(Error::internal)?);
+        let mut command = Command::new(program()?);
         command.env_clear().envs(self.environment());
         Ok(command)
     }
@@ -53,8 +53,21 @@ impl Desktop {
     pub fn environment(&self) -> Vec<(String, String)> {
         let mark =
             self.caller.variable("DISPLAY").and_then(sandbox::mark_of_display).map(|(name, id)| (name.into(), id));
-        self.caller.environment.iter().filter(|(name, _)| name != "DESKHAND_SANDBOX").cloned().chain(mark).collect()
+        self.caller
+            .environment
+            .iter()
+            .filter(|(name, _)| name != "DESKHAND_SANDBOX")
+            .cloned()
+            .chain(mark)
+            .chain(crate::config::Place::own().variable())
+            .collect()
     }
+}
+
+/// Where this program is. An MCP server may outlive its file, and then an upgrade has taken the place.
+pub fn program() -> Result<PathBuf> {
+    let path = std::env::current_exe().map_err(Error::internal)?;
+    Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(path))
 }
 
 pub fn caller() -> Caller {
@@ -71,9 +84,7 @@ pub fn credentials(caller: &Caller) -> [Option<String>; 3] {
 }
 
 pub fn engine(numbers: Option<Numbers>) -> Engine {
-    let off = std::env::var("DESKHAND_SECOND_POINTER")
-        .is_ok_and(|value| matches!(value.as_str(), "0" | "off" | "false" | "no"));
-    Engine::new(Box::new(deskhand_linux::Linux::new(!off)), numbers)
+    Engine::new(Box::<deskhand_linux::Linux>::default(), numbers)
 }
 
 /// Lasts until the user logs out, and nobody else can enter it.

@@ -1,9 +1,16 @@
-//! deskhand: the command line and the daemon. Only this crate knows both the engine and a platform.
+//! deskhand: the command line, the daemon and the MCP server. Only this crate knows both the engine and a platform.
 
+mod calling;
 mod cli;
+mod config;
 mod daemon;
+mod decode;
 mod desktop;
+mod guide;
+mod http;
+mod mcp;
 mod sandbox;
+mod tools;
 
 fn main() -> std::process::ExitCode {
     cli::run(std::env::args_os().collect())

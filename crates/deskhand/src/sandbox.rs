@@ -1,5 +1,6 @@
 //! Named sandboxes, and the commands that manage them.
 
+use crate::cli::Done;
 use crate::desktop::{self, FOLDER_VARIABLE};
 use clap::{Args, Subcommand};
 use deskhand_engine::{Outcome, duration, quoted};
@@ -73,11 +74,6 @@ fn size(text: &str) -> Result<(u16, u16), &'static str> {
         .ok_or("a size looks like 1280x800, with sides from 200 to 8192")
 }
 
-pub enum Done {
-    Said(Box<Outcome>),
-    Exited(ExitCode),
-}
-
 impl Order {
     /// `chosen` is the value of `--sandbox`.
     pub fn run(self, chosen: Option<&str>) -> Result<Done> {
@@ -133,7 +129,7 @@ impl Order {
                 )
             }
         };
-        Ok(Done::Said(Box::new(Outcome::new(data, text))))
+        Ok(Outcome::new(data, text).into())
     }
 }
 
@@ -213,7 +209,12 @@ fn start(name: &str, setup: &Setup) -> Result<Sandbox> {
     if manager.is_empty() {
         return Err(Code::InvalidArgs.error("--window-manager is empty.", "Name one, such as openbox."));
     }
-    Sandbox::start(&folder, setup.size, &manager, &shared()?, &desktop::caller(), &Deadline::after(setup.timeout))
+    let sandbox =
+        Sandbox::start(&folder, setup.size, &manager, &shared()?, &desktop::caller(), &Deadline::after(setup.timeout))?;
+    // Apps get fresh settings in a sandbox, but the policy must hold there too.
+    std::os::unix::fs::symlink(crate::config::folder(), sandbox.config_folder().join("deskhand"))
+        .map_err(Error::internal)?;
+    Ok(sandbox)
 }
 
 fn run(chosen: Option<&str>, setup: &Setup, command: &[String]) -> Result<ExitCode> {

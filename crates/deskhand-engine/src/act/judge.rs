@@ -168,6 +168,11 @@ impl Act<'_, '_> {
             report.window(opened, true);
             introduce(self.cx, opened, &mut report)?;
         }
+        // A batch shows one diff at its end. A row made here would count as shown, and let a renamed ref pass.
+        if self.cx.batch.is_some() {
+            report.write(data, text);
+            return Ok(());
+        }
         let mut unknown = !missing(self.window(), &scene.windows) && scene.view(self.window().id).is_none();
         for (before, after) in std::iter::once(&self.first)
             .chain(&self.others)
@@ -179,14 +184,8 @@ impl Act<'_, '_> {
             let omitted = report.omitted;
             report.add(self.cx, before, after, &changes, MOST_CHANGES)?;
             unknown |= !(before.is_complete() && after.is_complete());
-            // The session has now seen the window as it is, if it had seen it as it was.
-            let mut session = self.cx.session();
-            let up_to_date = |seen: &&mut Arc<View>| {
-                omitted == report.omitted
-                    && diff(seen, before, false).iter().all(|change| change.is_only(States::FOCUSED, seen, before))
-            };
-            if let Some(seen) = session.seen.get_mut(&after.window.id).filter(up_to_date) {
-                *seen = after.clone();
+            if omitted == report.omitted {
+                self.cx.caught_up(before, after);
             }
         }
         report.write(data, text);
@@ -211,6 +210,9 @@ impl Act<'_, '_> {
 /// Adds the rows of a window that has just opened, so that the caller can answer it without another look.
 pub fn introduce(cx: &mut Cx, window: &Window, report: &mut Report) -> Result<()> {
     const PATIENCE: Duration = Duration::from_millis(1500);
+    if cx.batch.is_some() {
+        return Ok(());
+    }
     let whole_time = cx.deadline.clone();
     cx.deadline = whole_time.at_most(PATIENCE);
     let view = cx.read(window, &Read::default(), true);

@@ -70,7 +70,7 @@ struct Until {
 impl<'a, 'c> Act<'a, 'c> {
     pub fn begin(cx: &'a mut Cx<'c>, target: &Target, flags: &'a Acting, aim: &Aim, need: Need) -> Result<Self> {
         aim.check()?;
-        let locator = aim.on.as_ref().map(|address| cx.locator(address, &aim.within)).transpose()?;
+        let locator = cx.locator_of(target, aim, Purpose::Act, need == Need::Enabled)?;
         let referent = locator.as_ref().and_then(Locator::referent);
         let waiting = cx.deadline.at_most(flags.wait_for.unwrap_or(Acting::WAIT));
         let mut turn = None;
@@ -114,6 +114,9 @@ impl<'a, 'c> Act<'a, 'c> {
             flags,
         };
         act.prepare(locator.is_some_and(|locator| !locator.is_ref()))?;
+        if let Some(batch) = &mut act.cx.batch {
+            batch.keep_first(std::iter::once(&act.first).chain(&act.others));
+        }
         Ok(act)
     }
 

@@ -65,7 +65,10 @@ impl Act<'_, '_> {
     fn feign_attention(&mut self) -> Result<()> {
         let (backend, deadline, grip) = (self.cx.backend, &self.cx.deadline, Grip::Background(Route::Events));
         if backend.routes(self.window(), Gesture::Keys, deadline).is_ok_and(|routes| routes.contains(&Route::Events)) {
-            self.held = Some(Held::new(backend.hand(self.window(), grip, deadline)?, grip));
+            self.held = Some(Held::new(
+                backend.hand(self.window(), grip, self.cx.settings.config.input.second_pointer, deadline)?,
+                grip,
+            ));
             self.refresh()?;
         }
         Ok(())
@@ -100,7 +103,12 @@ impl Act<'_, '_> {
             Strategy::Pointer => Some(Route::Pointer),
         };
         let gesture = if self.window().has_menu_open() { Gesture::Menu } else { gesture };
-        let routes = self.cx.backend.routes(self.window(), gesture, &self.cx.deadline)?;
+        let mut routes = self.cx.backend.routes(self.window(), gesture, &self.cx.deadline)?;
+        routes.retain(|route| *route != Route::Pointer || self.cx.settings.config.input.second_pointer);
+        if routes.is_empty() {
+            let message = "This needs the second pointer, which the config switches off.";
+            return Err(Code::ForegroundRequired.error(message, "Pass --foreground.").kind("second_pointer_off"));
+        }
         let grips: Vec<_> = routes
             .into_iter()
             .filter(|route| pinned.is_none_or(|pinned| pinned == *route))
@@ -127,7 +135,10 @@ impl Act<'_, '_> {
         } else {
             self.cx.deadline.clone()
         };
-        self.held = Some(Held::new(self.cx.backend.hand(self.window(), grips[0], &deadline)?, grips[0]));
+        self.held = Some(Held::new(
+            self.cx.backend.hand(self.window(), grips[0], self.cx.settings.config.input.second_pointer, &deadline)?,
+            grips[0],
+        ));
         Ok(true)
     }
 

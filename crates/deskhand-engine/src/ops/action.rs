@@ -6,7 +6,7 @@ const STANDARD: &str = "focus, select, toggle, expand, collapse, scroll-into-vie
 
 /// Do a named thing to an element
 #[derive(Args)]
-#[command(mut_arg("on", |on| on.required(true)))]
+#[command(mut_arg("on", |on| on.required_unless_present("describe")))]
 pub struct Perform {
     /// focus, select, toggle, expand, collapse, scroll-into-view, increment, decrement, show-menu, or a native action
     name: String,
@@ -22,6 +22,7 @@ impl Op for Perform {
     const SPEC: Spec = Spec {
         command: "action",
         touches: Touches::App,
+        offered: Offered::Everywhere,
         timeout: ACTION_TIME,
         examples: &["action expand --on e31", "action scroll-into-view --on 'text:Item 40'"],
     };

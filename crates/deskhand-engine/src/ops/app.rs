@@ -39,8 +39,13 @@ pub struct Quit {
 }
 
 impl Op for List {
-    const SPEC: Spec =
-        Spec { command: "app list", touches: Touches::Nothing, timeout: READ_TIME, examples: &["app list"] };
+    const SPEC: Spec = Spec {
+        command: "app list",
+        touches: Touches::Nothing,
+        offered: Offered::Everywhere,
+        timeout: READ_TIME,
+        examples: &["app list"],
+    };
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         let windows = cx.windows()?;
@@ -73,9 +78,20 @@ impl Op for Launch {
     const SPEC: Spec = Spec {
         command: "app launch",
         touches: Touches::App,
+        offered: Offered::Everywhere,
         timeout: Duration::from_secs(30),
         examples: &["app launch gnome-calculator", "app launch mousepad -- notes.txt"],
     };
+
+    fn permit(&self, cx: &Cx) -> Result<()> {
+        let program = cx.backend.find_app(&self.name, &cx.request.caller)?;
+        if !(cx.may_run_commands() || (program.installed && self.args.is_empty())) {
+            let message = "An agent may launch an installed app by its name. A program, a path or arguments need \
+                           policy.allow_launch_commands.";
+            return Err(crate::policy::denied("launch", message));
+        }
+        cx.permit_app(&program.names)
+    }
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         /// A launcher may end before the window that it asked a running instance for is there.
@@ -158,6 +174,7 @@ impl Op for Quit {
     const SPEC: Spec = Spec {
         command: "app quit",
         touches: Touches::App,
+        offered: Offered::Everywhere,
         timeout: ACTION_TIME,
         examples: &["app quit --app mousepad", "app quit --pid 4242 --force"],
     };
@@ -174,7 +191,8 @@ impl Op for Quit {
         /// How long an app may take to end, or to say why it will not.
         const PATIENCE: Duration = Duration::from_secs(5);
         let target = Target { app: self.name.or(self.target.app), ..self.target };
-        let all = cx.windows()?;
+        let (all, denied) = cx.all_windows()?;
+        target::refuse_denied(&target, &all, &denied)?;
         let found = target::matching(&target, &all, true)?;
         if !found.iter().all(|window| window.same_app(found[0])) {
             return Err(target::listing(
@@ -185,6 +203,9 @@ impl Op for Quit {
             ));
         }
         let first = cx.named.insert(found[0].clone()).clone();
+        if let Some(hidden) = denied.iter().find(|hidden| hidden.same_app(&first)) {
+            return Err(crate::policy::denied_app(&hidden.app.name));
+        }
         let _turn = cx.engine.turns.take(first.app.pid.into(), &cx.deadline)?;
         let own = |all: Vec<Window>| -> Vec<_> { all.into_iter().filter(|window| window.same_app(&first)).collect() };
         let before = own(all.clone());

@@ -31,6 +31,7 @@ impl Op for Click {
     const SPEC: Spec = Spec {
         command: "click",
         touches: Touches::App,
+        offered: Offered::Everywhere,
         timeout: ACTION_TIME,
         examples: &[
             "click e12",
@@ -46,7 +47,8 @@ impl Op for Click {
     }
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        let mut act = Act::begin(cx, &self.target, &self.acting, &self.subject.aim(), Need::Enabled)?;
+        let target = cx.aimed(&self.target, self.at.at, self.at.coords)?;
+        let mut act = Act::begin(cx, &target, &self.acting, &self.subject.aim(), Need::Enabled)?;
         if act.pointer().1.is_some() {
             return Err(button_down());
         }

@@ -16,6 +16,9 @@ pub struct Drag {
     /// Where to let go: an address or x,y
     #[arg(long, value_name = "PLACE", allow_hyphen_values = true)]
     to: Place,
+    /// A point to pass through on the way; may be given again
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true)]
+    via: Vec<Numbers<2>>,
     /// What the coordinates are in: window (default), screen, or image (pixels of the last picture)
     #[arg(long, hide_possible_values = true)]
     coords: Option<Coords>,
@@ -57,6 +60,7 @@ impl Op for Drag {
     const SPEC: Spec = Spec {
         command: "drag",
         touches: Touches::App,
+        offered: Offered::Everywhere,
         timeout: ACTION_TIME,
         examples: &["drag --from e12 --to e15", "drag --from 40,40 --to 200,90 --no-drop"],
     };
@@ -72,8 +76,10 @@ impl Op for Drag {
         if self.target.is_empty() && !matches!(on, Some(Address::Ref { .. })) {
             self.target.window_id = end.as_ref().and_then(|end| end.window());
         }
-        let mut act =
-            Act::begin(cx, &self.target, &self.acting, &Aim { on, within: self.within.clone() }, Need::Enabled)?;
+        let target =
+            cx.aimed(&self.target, if let Place::Point(from) = self.from { Some(from) } else { None }, self.coords)?;
+        let aim = Aim { on, describe: None, within: self.within.clone() };
+        let mut act = Act::begin(cx, &target, &self.acting, &aim, Need::Enabled)?;
         if act.pointer().1.is_some() {
             return Err(button_down());
         }
@@ -82,6 +88,7 @@ impl Op for Drag {
             if let Place::Point(at) = place { act.point(*at, self.coords, inside).map(Some) } else { Ok(None) }
         };
         let (from, to) = (given(&act, &self.from, true)?, given(&act, &self.to, false)?);
+        let via = self.via.iter().map(|at| act.point(*at, self.coords, false)).collect::<Result<Vec<_>>>()?;
         act.take_hand(Gesture::Drag)?;
         end.as_ref().map(|end| act.reveal(end)).transpose()?;
         match from {
@@ -101,7 +108,9 @@ impl Op for Drag {
         act.holding(&self.modifiers, |act| {
             act.stroke(Stroke::Press(button))?;
             act.flush()?;
-            act.glide(to, self.duration.unwrap_or(GLIDE).max(GLIDE / 2))?;
+            for point in via.iter().chain([&to]) {
+                act.glide(*point, self.duration.unwrap_or(GLIDE).max(GLIDE / 2) / (via.len() as u32 + 1))?;
+            }
             if self.no_drop { Ok(()) } else { drop_at(act, to, button) }
         })?;
         let (moved, before) = (act.subject.clone(), act.view.clone());

@@ -58,6 +58,7 @@ impl Op for Find {
     const SPEC: Spec = Spec {
         command: "find",
         touches: Touches::Nothing,
+        offered: Offered::Everywhere,
         timeout: SEARCH_TIME,
         examples: &["find --role button --name save", "find --role row --text Carol"],
     };

@@ -36,6 +36,7 @@ impl Op for Get {
     const SPEC: Spec = Spec {
         command: "get",
         touches: Touches::Nothing,
+        offered: Offered::Everywhere,
         timeout: SEARCH_TIME,
         examples: &["get textfield:Name", "get e12 --property bounds", "get --range A1:C10 --app calc"],
     };
@@ -54,9 +55,11 @@ impl Op for Get {
     }
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        let aim = self.subject.aim();
-        let address = aim.on.unwrap_or(Address::Selector(Selector::Role(Role::Table, String::new())));
-        let (view, index) = cx.locate(&self.target, &address, &aim.within)?;
+        let mut aim = self.subject.aim();
+        if !aim.is_given() {
+            aim.on = Some(Address::Selector(Selector::Role(Role::Table, String::new())));
+        }
+        let (view, index) = cx.locate(&self.target, &aim)?;
         let (node, row) = (&view[index], cx.row(&view, index)?);
         let subject = format!("{} in {}", row.label(), target::describe(&view.window));
         if let Some(range) = &self.range {

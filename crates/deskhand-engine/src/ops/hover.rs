@@ -21,6 +21,7 @@ impl Op for Move {
     const SPEC: Spec = Spec {
         command: "move",
         touches: Touches::App,
+        offered: Offered::Everywhere,
         timeout: ACTION_TIME,
         examples: &["move button:Save", "move --at 120,80"],
     };
@@ -30,7 +31,8 @@ impl Op for Move {
     }
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        let mut act = Act::begin(cx, &self.target, &self.acting, &self.subject.aim(), Need::Present)?;
+        let target = cx.aimed(&self.target, self.at.at, self.at.coords)?;
+        let mut act = Act::begin(cx, &target, &self.acting, &self.subject.aim(), Need::Present)?;
         let dragging = act.pointer().1.is_some();
         let point = act.place(&self.at, !dragging)?;
         act.attend(Gesture::Hover)?;

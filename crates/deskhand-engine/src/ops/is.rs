@@ -47,6 +47,7 @@ impl Op for Is {
     const SPEC: Spec = Spec {
         command: "is",
         touches: Touches::Nothing,
+        offered: Offered::Everywhere,
         timeout: SEARCH_TIME,
         examples: &["is checkbox:Wi-Fi --property checked"],
     };
@@ -56,7 +57,7 @@ impl Op for Is {
     }
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        let (view, index) = cx.locate(&self.target, &self.subject.required()?, &self.subject.aim().within)?;
+        let (view, index) = cx.locate(&self.target, &self.subject.aim())?;
         let (state, row) = (self.property.unwrap_or_default(), cx.row(&view, index)?);
         let result = state.of(&view[index]);
         let answer = result.map_or_else(|| "not applicable".into(), |result| result.to_string());

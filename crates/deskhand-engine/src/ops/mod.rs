@@ -2,6 +2,7 @@
 
 mod action;
 mod app;
+mod batch;
 mod click;
 mod drag;
 mod find;
@@ -13,7 +14,9 @@ mod press;
 mod screen;
 mod scroll;
 mod see;
+mod session;
 mod set_value;
+mod sleep;
 mod status;
 mod typing;
 mod verify;
@@ -38,12 +41,17 @@ pub static TABLE: &[Entry] = &[
     Entry::of::<pointer::Down>(),
     Entry::of::<pointer::Up>(),
     Entry::of::<pointer::Position>(),
+    Entry::of::<batch::Batch>(),
+    Entry::of::<sleep::Sleep>(),
     Entry::of::<app::List>(),
     Entry::of::<app::Launch>(),
     Entry::of::<app::Quit>(),
     Entry::of::<window::List>(),
     Entry::of::<screen::List>(),
     Entry::of::<status::Status>(),
+    Entry::of::<session::Start>(),
+    Entry::of::<session::List>(),
+    Entry::of::<session::End>(),
 ];
 
 /// What an operation's file needs.
@@ -70,8 +78,8 @@ mod prelude {
 
     /// Refuses a call that names neither an element nor a point.
     pub(super) fn require_place(aim: &Aim, at: &At) -> Result<()> {
-        match (&aim.on, at.at) {
-            (None, None) => Err(invalid(
+        match (aim.is_given(), at.at) {
+            (false, None) => Err(invalid(
                 "No element or point is named.",
                 "Give an address such as e12 or button:Save, or --at x,y.",
             )),

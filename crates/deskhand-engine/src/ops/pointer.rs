@@ -41,15 +41,17 @@ impl Op for Down {
     const SPEC: Spec = Spec {
         command: "pointer down",
         touches: Touches::App,
+        offered: Offered::Everywhere,
         timeout: ACTION_TIME,
         examples: &["pointer down --at 40,40"],
     };
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        let mut act = Act::begin(cx, &self.target, &self.acting, &self.aim, Need::Enabled)?;
+        let target = cx.aimed(&self.target, self.at.at, self.at.coords)?;
+        let mut act = Act::begin(cx, &target, &self.acting, &self.aim, Need::Enabled)?;
         let point = match act.pointer() {
             (_, Some(_)) => return Err(button_down()),
-            (Some(hovering), None) if self.aim.on.is_none() && self.at.at.is_none() => hovering,
+            (Some(hovering), None) if !self.aim.is_given() && self.at.at.is_none() => hovering,
             _ => require_place(&self.aim, &self.at).and_then(|()| act.place(&self.at, true))?,
         };
         match act.subject.clone() {
@@ -62,8 +64,13 @@ impl Op for Down {
 }
 
 impl Op for Up {
-    const SPEC: Spec =
-        Spec { command: "pointer up", touches: Touches::App, timeout: ACTION_TIME, examples: &["pointer up"] };
+    const SPEC: Spec = Spec {
+        command: "pointer up",
+        touches: Touches::App,
+        offered: Offered::Everywhere,
+        timeout: ACTION_TIME,
+        examples: &["pointer up"],
+    };
 
     fn run(mut self, cx: &mut Cx) -> Result<Outcome> {
         let none_down = || {
@@ -83,7 +90,7 @@ impl Op for Up {
         if self.button.is_some_and(|named| button != named.into()) {
             return Err(none_down());
         }
-        if self.aim.on.is_some() || self.at.at.is_some() {
+        if self.aim.is_given() || self.at.at.is_some() {
             point = act.place(&self.at, false)?;
             act.glide(point, super::drag::GLIDE)?;
         }
@@ -96,6 +103,7 @@ impl Op for Position {
     const SPEC: Spec = Spec {
         command: "pointer position",
         touches: Touches::Nothing,
+        offered: Offered::Everywhere,
         timeout: READ_TIME,
         examples: &["pointer position"],
     };

@@ -33,6 +33,7 @@ impl Op for Press {
     const SPEC: Spec = Spec {
         command: "press",
         touches: Touches::App,
+        offered: Offered::Everywhere,
         timeout: ACTION_TIME,
         examples: &["press ctrl+s", "press Down Down Return", "press cmd+a --on textfield:Name"],
     };
@@ -51,7 +52,8 @@ impl Op for Press {
     }
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        let mut act = Act::begin(cx, &self.target, &self.acting, &self.aim, Need::Enabled)?;
+        let target = cx.aimed(&self.target, self.at.at, self.at.coords)?;
+        let mut act = Act::begin(cx, &target, &self.acting, &self.aim, Need::Enabled)?;
         let opens_list =
             act.subject.as_ref().and_then(|subject| act.view.node(subject)).is_some_and(|node| node.is(States::POPUP));
         let gesture = if opens_list || self.keys.iter().any(opens_menu) { Gesture::Menu } else { Gesture::Keys };
@@ -71,7 +73,7 @@ impl Op for Press {
             act.flush()?;
             act.cx.deadline.sleep(self.delay.unwrap_or_default())?;
         }
-        act.conclude(if self.aim.on.is_some() { "press on" } else { "press" }, None)
+        act.conclude(if self.aim.is_given() { "press on" } else { "press" }, None)
     }
 }
 

@@ -43,6 +43,7 @@ impl Op for Scroll {
     const SPEC: Spec = Spec {
         command: "scroll",
         touches: Touches::App,
+        offered: Offered::Everywhere,
         timeout: ACTION_TIME,
         examples: &["scroll --direction down --amount 5 --on e9", "scroll --dy -2 --at 300,200"],
     };
@@ -55,7 +56,8 @@ impl Op for Scroll {
     }
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        let mut act = Act::begin(cx, &self.target, &self.acting, &self.aim, Need::Present)?;
+        let target = cx.aimed(&self.target, self.at.at, self.at.coords)?;
+        let mut act = Act::begin(cx, &target, &self.acting, &self.aim, Need::Present)?;
         let (dx, dy) = self.notches();
         let point = self.at.at.map(|at| act.point(at, self.at.coords, true)).transpose()?;
         let subject = act.subject.clone();

@@ -92,6 +92,7 @@ impl Op for See {
     const SPEC: Spec = Spec {
         command: "see",
         touches: Touches::Nothing,
+        offered: Offered::Everywhere,
         timeout: READ_TIME,
         examples: &["see --app mousepad", "see --query Carol", "see --diff", "see --annotate --screenshot window.png"],
     };
@@ -115,6 +116,10 @@ impl Op for See {
             return Err(invalid("The region is empty.", "Give x,y,width,height."));
         }
         Ok(if self.picture.is_wanted() { READ_TIME } else { Duration::ZERO })
+    }
+
+    fn permit(&self, cx: &Cx) -> Result<()> {
+        cx.permit_picture_file(self.picture.screenshot.as_deref())
     }
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
@@ -338,10 +343,7 @@ impl Picturing {
                         "Count from 0; `deskhand screen list` shows them.",
                     )
                 };
-                cx.backend.capture_screen(
-                    screens.get(self.screen.unwrap_or(0) as usize).ok_or_else(missing)?.bounds,
-                    &cx.deadline,
-                )?
+                cx.capture_screen(screens.get(self.screen.unwrap_or(0) as usize).ok_or_else(missing)?.bounds)?
             }
         };
         if let Some(Numbers([x, y, width, height])) = self.region {

@@ -7,7 +7,7 @@ const REACTION: Duration = Duration::from_millis(1500);
 
 /// Set a field's text, a slider's number, a checkbox to true or false, or a combobox to an option
 #[derive(Args)]
-#[command(mut_arg("on", |on| on.required(true)))]
+#[command(mut_arg("on", |on| on.required_unless_present("describe")))]
 pub struct SetValue {
     /// The text, number, true or false, or the option's label
     #[arg(allow_negative_numbers = true)]
@@ -24,6 +24,7 @@ impl Op for SetValue {
     const SPEC: Spec = Spec {
         command: "set-value",
         touches: Touches::App,
+        offered: Offered::Everywhere,
         timeout: ACTION_TIME,
         examples: &[
             "set-value 75 --on slider:Volume",

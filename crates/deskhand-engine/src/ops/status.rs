@@ -6,12 +6,24 @@ use crate::text::escaped;
 pub struct Status {}
 
 impl Op for Status {
-    const SPEC: Spec =
-        Spec { command: "status", touches: Touches::Nothing, timeout: SEARCH_TIME, examples: &["status"] };
+    const SPEC: Spec = Spec {
+        command: "status",
+        touches: Touches::Nothing,
+        offered: Offered::Everywhere,
+        timeout: SEARCH_TIME,
+        examples: &["status"],
+    };
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         let (version, platform) = (env!("CARGO_PKG_VERSION"), std::env::consts::OS);
-        let capabilities = cx.backend.capabilities(&cx.deadline);
+        let mut capabilities = cx.backend.capabilities(&cx.deadline);
+        for own in capabilities
+            .iter_mut()
+            .filter(|own| own.name == "second_pointer" && !cx.settings.config.input.second_pointer)
+        {
+            let off = Code::NotSupported.error("The config switches it off.", "Set input.second_pointer to true.");
+            *own = deskhand_model::Capability::checked(own.name, Err(off));
+        }
         let mut text = format!("deskhand {version} on {platform}");
         for (index, capability) in capabilities.iter().enumerate() {
             text.push_str(&format!(

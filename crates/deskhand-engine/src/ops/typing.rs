@@ -34,6 +34,7 @@ impl Op for Type {
     const SPEC: Spec = Spec {
         command: "type",
         touches: Touches::App,
+        offered: Offered::Everywhere,
         timeout: ACTION_TIME,
         examples: &["type 'café 日本語' --on textfield:Name", "type 'example.org' --on e7 --clear --return"],
     };
@@ -49,7 +50,7 @@ impl Op for Type {
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         let text = self.checked()?.0 + if self.submit { "\n" } else { "" };
         let act = Act::begin(cx, &self.target, &self.acting, &self.aim, Need::Enabled)?;
-        let verb = if self.aim.on.is_some() { "type into" } else { "type" };
+        let verb = if self.aim.is_given() { "type into" } else { "type" };
         act.type_text(verb, &text, if self.clear { Manner::Clear } else { Manner::Insert }, self.delay())
     }
 }

@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 const SAMPLE_EVERY: Duration = Duration::from_millis(100);
-const LONGEST: Duration = Duration::from_secs(10);
 
 /// Wait until the window is in a state, and say satisfied (exit 0), unsatisfied (1) or unknown (2). Sends no input
 #[derive(Args)]
+#[command(mut_arg("describe", |describe| describe.hide(true)))]
 #[command(group = ArgGroup::new("predicate").args(["window_exists", "window_bounds", "on", "gone", "text"]).required(true).multiple(true))]
 pub struct Verify {
     /// The window exists
@@ -97,6 +97,7 @@ impl Op for Verify {
     const SPEC: Spec = Spec {
         command: "verify",
         touches: Touches::NothingAndJudges,
+        offered: Offered::Everywhere,
         timeout: SEARCH_TIME,
         examples: &[
             "verify --text Saved",
@@ -106,13 +107,20 @@ impl Op for Verify {
     };
 
     fn check(&self) -> Result<Duration> {
+        if self.aim.describe.is_some() {
+            return Err(invalid(
+                "A description is a guess, and so proves nothing.",
+                "Use --on with a ref or a selector.",
+            ));
+        }
         self.aim.check().map(|()| Duration::ZERO)
     }
 
+    fn permit(&self, cx: &Cx) -> Result<()> {
+        cx.permit_picture_file(self.screenshot.as_deref())
+    }
+
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        if cx.deadline.left() > LONGEST {
-            return Err(invalid("verify waits for at most 10s.", "Lower --timeout, and run it again to wait longer."));
-        }
         let (began, predicates) = (Instant::now(), self.predicates());
         let locator = self.aim.on.as_ref().map(|address| cx.locator(address, &self.aim.within)).transpose()?;
         let (wanted, mut stable, mut samples) = (self.stable_samples.unwrap_or(2), 0, 0);

@@ -11,12 +11,14 @@ impl Op for List {
     const SPEC: Spec = Spec {
         command: "window list",
         touches: Touches::Nothing,
+        offered: Offered::Everywhere,
         timeout: READ_TIME,
         examples: &["window list", "window list --app mousepad"],
     };
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        let all = cx.windows()?;
+        let (all, denied) = cx.all_windows()?;
+        target::refuse_denied(&self.target, &all, &denied)?;
         let windows =
             if self.target.is_empty() { all.iter().collect() } else { target::matching(&self.target, &all, false)? };
         let line = |window: &&Window| {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 /// What model hosts accept of an inline image, once it is base64.
 const MOST_INLINE: usize = 1_000_000 / 4 * 3;
-const QUALITIES: [u8; 4] = [85, 70, 55, 30];
+const QUALITIES: [u8; 5] = [85, 70, 55, 30, 10];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub enum Format {

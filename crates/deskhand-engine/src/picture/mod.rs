@@ -2,10 +2,12 @@
 
 mod annotate;
 mod encode;
+mod mask;
 
 pub use annotate::annotate;
 pub use encode::{Format, Image};
 
+use crate::args::{Coords, Numbers, Target};
 use crate::cx::Cx;
 use deskhand_model::{Code, Error, InWindow, OnScreen, Picture, Point, Rect, Result, Window, WindowId};
 use fast_image_resize::images::{Image as Buffer, ImageRef};
@@ -27,6 +29,10 @@ impl Framing {
             pixels: (picture.width, picture.height),
             window: window.map(|window| (window.id, window.bounds)),
         }
+    }
+
+    pub fn is_of_screen(&self) -> bool {
+        self.window.is_none()
     }
 
     /// Where a pixel's centre was on the screen when the picture was taken.
@@ -79,6 +85,36 @@ fn outdated(why: &str) -> Error {
 }
 
 impl Cx<'_> {
+    /// A picture of the screen without the apps that the policy denies.
+    pub fn capture_screen(&self, area: Rect<OnScreen>) -> Result<Picture> {
+        let before = self.backend.windows(&self.deadline)?;
+        let mut picture = self.backend.capture_screen(area, &self.deadline)?;
+        // A window may have moved or opened meanwhile.
+        for windows in [before, self.backend.windows(&self.deadline)?] {
+            mask::mask(&mut picture, &windows, &self.sift(&windows).1, self.hides_the_unknown());
+        }
+        Ok(picture)
+    }
+
+    /// A pixel of a picture of the screen means the window that shows there, unless the caller names another.
+    pub fn aimed(&self, target: &Target, at: Option<Numbers<2>>, coords: Option<Coords>) -> Result<Target> {
+        let framing =
+            self.session().last_image.clone().filter(|framing| framing.is_of_screen() && coords == Some(Coords::Image));
+        let (Some(framing), Some(Numbers([x, y])), true) = (framing, at, target.is_empty()) else {
+            return Ok(target.clone());
+        };
+        let point = framing.screen_point(x, y)?;
+        let windows = self.backend.windows(&self.deadline)?;
+        let in_popup =
+            |window: &&Window| window.popups.iter().any(|popup| popup.bounds.contains(point.in_window(window.bounds)));
+        let shown = || windows.iter().filter(|window| window.on_screen);
+        let window = shown().find(in_popup).or_else(|| shown().find(|window| window.bounds.contains(point)));
+        let nothing = || {
+            Code::WindowNotFound.error("No window's content is at that point.", "Take a new picture, or name a window.")
+        };
+        Ok(Target { window_id: Some(window.ok_or_else(nothing)?.id), ..Target::default() })
+    }
+
     pub fn last_image(&self) -> Result<Framing> {
         self.session()
             .last_image

@@ -8,6 +8,7 @@ use crate::text::{brief, plural};
 use deskhand_model::{Element, Node, Result, Role, States, Window};
 use serde_json::{Value, json};
 use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
 
 /// By index into the view before, the view after, or both.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,6 +96,18 @@ impl Change {
         let Self::Updated(old, new) = self else { return false };
         let (old, new) = (content(&before[old]), content(&after[new]));
         (old.0, old.1, old.2, old.3 - states) == (new.0, new.1, new.2, new.3 - states)
+    }
+}
+
+impl Cx<'_> {
+    /// The session has been told a whole diff. It has now seen the window as it is, if it had seen it as it was.
+    pub fn caught_up(&self, before: &View, after: &Arc<View>) {
+        let up_to_date = |seen: &&mut Arc<View>| {
+            diff(seen, before, false).iter().all(|change| change.is_only(States::FOCUSED, seen, before))
+        };
+        if let Some(seen) = self.session().seen.get_mut(&after.window.id).filter(up_to_date) {
+            *seen = after.clone();
+        }
     }
 }
 

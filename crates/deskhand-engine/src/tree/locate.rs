@@ -5,7 +5,7 @@ use super::refs::{Ref, Referent, recycled, stale};
 use super::row::Row;
 use super::select;
 use super::view::View;
-use crate::args::{Target, Within};
+use crate::args::{Aim, Target, Within};
 use crate::cx::Cx;
 use crate::target::Purpose;
 use crate::text::{brief, plural};
@@ -51,6 +51,12 @@ impl Cx<'_> {
         Ok(Some((*number, referent)))
     }
 
+    /// With `wary`, a description may not lead to a control that looks destructive.
+    pub fn locator_of(&mut self, target: &Target, aim: &Aim, purpose: Purpose, wary: bool) -> Result<Option<Locator>> {
+        let described = aim.describe.as_ref().map(|words| self.described(target, words, purpose, wary)).transpose()?;
+        described.as_ref().or(aim.on.as_ref()).map(|address| self.locator(address, &aim.within)).transpose()
+    }
+
     pub fn locator(&self, address: &Address, within: &Within) -> Result<Locator> {
         let snapshot = within.snapshot.as_deref();
         let sought = match (address, self.referent(address, snapshot)?) {
@@ -83,8 +89,10 @@ impl Cx<'_> {
     }
 
     /// Finds the one element that a read is about.
-    pub fn locate(&mut self, target: &Target, address: &Address, within: &Within) -> Result<(Arc<View>, usize)> {
-        let locator = self.locator(address, within)?;
+    pub fn locate(&mut self, target: &Target, aim: &Aim) -> Result<(Arc<View>, usize)> {
+        let locator = self
+            .locator_of(target, aim, Purpose::Read, false)?
+            .ok_or_else(|| Error::internal("No element is named."))?;
         let window = self.window_of(target, locator.referent().as_ref(), Purpose::Read)?;
         let found = locator.search(self, &window, false)?;
         let index = locator.single(self, &found)?;

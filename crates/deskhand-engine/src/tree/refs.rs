@@ -118,11 +118,16 @@ impl Refs {
         self.referents.contains_key(&number)
     }
 
+    pub fn require_numbers(&self) -> Result<()> {
+        let none = || {
+            Code::InvalidArgs
+                .error("Refs live in the daemon, so --no-remote has none.", "Use a selector such as button:Save.")
+        };
+        self.numbers.as_ref().map(drop).ok_or_else(none)
+    }
+
     pub fn referent(&self, number: Ref) -> Result<Referent> {
-        if self.numbers.is_none() {
-            return Err(Code::InvalidArgs
-                .error("Refs live in the daemon, so --no-remote has none.", "Use a selector such as button:Save."));
-        }
+        self.require_numbers()?;
         let referent = self
             .referents
             .get(&number)

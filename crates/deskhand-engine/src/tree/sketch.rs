@@ -30,6 +30,7 @@ pub fn view(text: &str) -> View {
         title: "Sketch".into(),
         app,
         bounds: Rect::new(0, 0, 100, 100),
+        frame: Rect::new(0, 0, 100, 100),
         placed: true,
         focused: true,
         minimized: false,

@@ -22,8 +22,6 @@ pub struct Placement<'a> {
     pub window: &'a Window,
     /// With its shadow.
     pub client: Rect<OnScreen>,
-    /// With the window manager's decoration too.
-    pub outer: Rect<OnScreen>,
 }
 
 /// Maps a toolkit's units to points in the window.
@@ -133,7 +131,7 @@ impl Placement<'_> {
         /// Borders and rounding make a ratio miss by this much.
         const SLACK: f64 = 0.06;
         let ratio = |rect: Rect<OnScreen>| f64::from(rect.width) / f64::from(width.max(1));
-        let whole = [self.client, self.outer, self.window.bounds].map(ratio).into_iter().find(|ratio| {
+        let whole = [self.client, self.window.frame, self.window.bounds].map(ratio).into_iter().find(|ratio| {
             (1.0..=4.0).contains(&ratio.round()) && (ratio - ratio.round()).abs() < SLACK * ratio.round()
         });
         whole.map(f64::round).or(Some(ratio(self.client)).filter(|ratio| (1.0..4.0).contains(ratio))).unwrap_or(1.0)
@@ -145,7 +143,7 @@ impl Placement<'_> {
         let near =
             |units: i32, pixels: i32, slack: f64| (f64::from(units) * scale - f64::from(pixels)).abs() <= slack * scale;
         let sized = |rect: &Rect<OnScreen>| near(width, rect.width, 12.0) && near(height, rect.height, 12.0);
-        let rects = [self.client, self.outer, self.window.bounds];
+        let rects = [self.client, self.window.frame, self.window.bounds];
         (rects.iter().any(sized), rects.iter().any(|rect| sized(rect) && near(x, rect.x, 2.0) && near(y, rect.y, 2.0)))
     }
 }

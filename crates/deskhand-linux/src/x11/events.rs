@@ -118,8 +118,8 @@ impl Channel for Events {
     }
 
     fn release(&self, kind: u8, detail: u8) -> Undo {
-        let window = self.over.filter(|_| kind == BUTTON_RELEASE_EVENT).map_or(self.window, |(over, _)| over);
-        Undo::PostRelease { window, kind, detail }
+        let (window, origin) = self.over.filter(|_| kind == BUTTON_RELEASE_EVENT).unwrap_or((self.window, self.at));
+        Undo::PostRelease { window, kind, detail, at: ((self.at.x - origin.x) as i16, (self.at.y - origin.y) as i16) }
     }
 }
 
@@ -129,15 +129,15 @@ impl Drop for Events {
     }
 }
 
-/// A button comes up outside the window, where it completes no click.
-pub fn release(x: &Client, window: Id, kind: u8, detail: u8) -> Try<()> {
+/// A button comes up where it went down: anywhere else, GTK 3 would not tell the widget that took the press.
+pub fn release(x: &Client, window: Id, kind: u8, detail: u8, (event_x, event_y): (i16, i16)) -> Try<()> {
     let event = KeyPressEvent {
         response_type: kind,
         detail,
         root: x.root,
         event: window,
-        event_x: -1,
-        event_y: -1,
+        event_x,
+        event_y,
         same_screen: true,
         ..KeyPressEvent::default()
     };

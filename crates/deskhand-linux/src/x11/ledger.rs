@@ -31,6 +31,7 @@ pub enum Undo {
         window: Id,
         kind: u8,
         detail: u8,
+        at: (i16, i16),
     },
     /// A window that was told that it has the keyboard.
     Focus {
@@ -184,7 +185,7 @@ impl Undo {
     fn apply(&self, x: &Client) -> Try<()> {
         match self {
             Self::Release { pointer, kind, detail } => pair::release(x, *pointer, *kind, *detail)?,
-            Self::PostRelease { window, kind, detail } => events::release(x, *window, *kind, *detail)?,
+            Self::PostRelease { window, kind, detail, at } => events::release(x, *window, *kind, *detail, *at)?,
             // By now the person may really have turned to it.
             Self::Focus { window } if x.active()? == Some(*window) => {}
             Self::Focus { window } => x.feign_focus(*window, false)?,

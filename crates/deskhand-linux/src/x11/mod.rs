@@ -16,7 +16,6 @@ mod sentry;
 mod windows;
 
 pub use guard::Ward;
-pub use routes::second_pointer_off;
 
 use client::{Client, Id, Try};
 use deskhand_model::{Code, Deadline, OnScreen, Point, Result, Turns, Window};

@@ -37,7 +37,7 @@ fn safe_beside_person(family: Family) -> &'static [Route] {
 }
 
 impl Display {
-    pub fn routes(&self, window: &Window, gesture: Gesture, second_pointer: bool) -> Result<Vec<Route>> {
+    pub fn routes(&self, window: &Window, gesture: Gesture) -> Result<Vec<Route>> {
         let family = process::family(window.app.pid);
         let mut routes = measured(family, gesture).to_vec();
         let mut why_not = None;
@@ -45,9 +45,7 @@ impl Display {
             routes.retain(|route| allowed.contains(route));
             why_not = why_not.take().or(routes.is_empty().then_some(why));
         };
-        if !second_pointer {
-            keep(EVENTS, second_pointer_off());
-        }
+
         if let Err(missing) = self.check_second_pointer() {
             keep(EVENTS, foreground_required(&missing.message));
         }
@@ -68,11 +66,4 @@ impl Display {
 
 fn foreground_required(why: &str) -> Error {
     Code::ForegroundRequired.error(why, "Pass --foreground.")
-}
-
-pub fn second_pointer_off() -> Error {
-    let hint = "Pass --foreground, or unset DESKHAND_SECOND_POINTER and run `deskhand daemon stop`.";
-    Code::ForegroundRequired
-        .error("This needs the second pointer, which is switched off.", hint)
-        .kind("second_pointer_off")
 }

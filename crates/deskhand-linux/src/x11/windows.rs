@@ -15,7 +15,7 @@ impl Display {
         let unframed = || stack.iter().filter(|layer| !layer.unmanaged && layer.drawn).map(|layer| layer.id).collect();
         let ids = x.managed()?.unwrap_or_else(unframed);
         let active = x.active()?;
-        let names: [Atom; 9] = [
+        let names: [Atom; 10] = [
             atoms._NET_WM_NAME,
             AtomEnum::WM_NAME.into(),
             AtomEnum::WM_CLASS.into(),
@@ -25,6 +25,7 @@ impl Display {
             atoms._NET_WM_WINDOW_TYPE,
             AtomEnum::WM_TRANSIENT_FOR.into(),
             atoms._GTK_FRAME_EXTENTS,
+            atoms._NET_FRAME_EXTENTS,
         ];
         let mut asked = Vec::new();
         for id in ids.iter().rev().copied() {
@@ -42,7 +43,7 @@ impl Display {
         let read = asked.into_iter().filter_map(|(id, properties, size, place, attributes, pid)| {
             let properties: Vec<Property> =
                 properties.into_iter().map(|asked| asked.reply().ok().map(Property::from)).collect::<Option<_>>()?;
-            let [title, old_title, class, application, claimed_pid, state, kind, parent, shadow] =
+            let [title, old_title, class, application, claimed_pid, state, kind, parent, shadow, decoration] =
                 properties.try_into().ok()?;
             // A dialog that we keep in the background has lost these two for the time being.
             let disguised = |name: Atom| self.ledger.original(id, name);
@@ -55,11 +56,13 @@ impl Display {
             // The server knows the true process of a contained app, whose own idea of its number is another.
             let pid = pid_in(pid).into_iter().chain(claimed_pid.word()).find(|pid| Process::find(*pid).is_some());
             let minimized = state.words().contains(&atoms._NET_WM_STATE_HIDDEN);
+            let client = rect(&size.reply().ok()?, &place.reply().ok()?);
             Some(Window {
                 id: WindowId(id.into()),
                 title: title.text().or(old_title.text()).unwrap_or_default(),
                 app: app(&class, &application, pid.unwrap_or(0)),
-                bounds: grown(rect(&size.reply().ok()?, &place.reply().ok()?), &shadow, -1),
+                bounds: grown(client, &shadow, -1),
+                frame: grown(client, &decoration, 1),
                 placed: true,
                 focused: active == Some(id),
                 minimized,
@@ -121,10 +124,8 @@ impl Display {
 
     pub fn placement<'a>(&self, window: &'a Window) -> Try<Placement<'a>> {
         let (x, id) = (&self.x, window.id.0 as Id);
-        let (shadow, decoration) =
-            (x.ask_property(id, x.atoms._GTK_FRAME_EXTENTS)?, x.ask_property(id, x.atoms._NET_FRAME_EXTENTS)?);
-        let client = grown(window.bounds, &shadow.reply()?.into(), 1);
-        Ok(Placement { window, client, outer: grown(client, &decoration.reply()?.into(), 1) })
+        let client = grown(window.bounds, &x.property(id, x.atoms._GTK_FRAME_EXTENTS)?, 1);
+        Ok(Placement { window, client })
     }
 
     /// Where a window's content is now.

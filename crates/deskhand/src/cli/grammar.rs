@@ -1,17 +1,18 @@
 //! The tree of commands, made from the table of operations and the commands that manage deskhand itself.
 
-use crate::desktop::Desktop;
-use crate::{daemon, sandbox};
+use super::manage::Manage;
+use crate::calling::Calling;
 use clap::{ArgMatches, Args, Command, Subcommand};
-use deskhand_engine::{Entry, Strategy, TABLE};
-use deskhand_model::Result;
+use deskhand_engine::{Entry, Front, Strategy, TABLE};
+
 use std::path::PathBuf;
 use tracing::level_filters::LevelFilter;
 
 const ABOUT: &str = "See and operate desktop apps while a person keeps working.
 
 Read a window with `see`, act on a ref (e12) or a selector (button:Save), and read the diff that each action returns.
-A command with no target uses the window that the last one named. Times are like 500ms or 1.5s.";
+A command with no target uses the window that the last one named. Times are like 500ms or 1.5s.
+Agents: start with `deskhand learn`.";
 
 #[derive(Args)]
 #[command(next_help_heading = "Global")]
@@ -27,32 +28,31 @@ pub struct Globals {
     log_level: Option<LevelFilter>,
     /// Keep the last target and diff baseline apart from other agents' [env: DESKHAND_SESSION]
     #[arg(long, global = true, value_name = "NAME")]
-    session: Option<String>,
+    pub session: Option<String>,
     /// Work in this sandbox [env: DESKHAND_SANDBOX]
     #[arg(long, global = true, value_name = "NAME")]
     sandbox: Option<String>,
     /// Allow only this route for input
     #[arg(long, global = true, value_name = "ROUTE")]
-    pub input_strategy: Option<Strategy>,
+    input_strategy: Option<Strategy>,
     /// Work without the daemon, and so without refs
     #[arg(long, global = true, conflicts_with = "bridge_socket")]
-    pub no_remote: bool,
+    no_remote: bool,
     /// Use the daemon on this socket
     #[arg(long, global = true, value_name = "PATH")]
     bridge_socket: Option<PathBuf>,
 }
 
 impl Globals {
-    pub fn session(&self) -> String {
-        self.session.clone().or_else(|| variable("DESKHAND_SESSION")).unwrap_or_else(|| "default".into())
-    }
-
-    pub fn sandbox(&self) -> Option<String> {
-        self.sandbox.clone().or_else(|| variable("DESKHAND_SANDBOX"))
-    }
-
-    pub fn desktop(&self) -> Result<Desktop> {
-        Desktop::choose(self.sandbox().as_deref(), self.bridge_socket.as_deref())
+    pub fn calling(&self) -> Calling {
+        Calling {
+            session: self.session.clone().or_else(|| variable("DESKHAND_SESSION")).unwrap_or_else(|| "default".into()),
+            sandbox: self.sandbox.clone().or_else(|| variable("DESKHAND_SANDBOX")),
+            socket: self.bridge_socket.clone(),
+            strategy: self.input_strategy.unwrap_or_default(),
+            front: Front::CommandLine,
+            no_remote: self.no_remote,
+        }
     }
 
     pub fn start_logging(&self) {
@@ -72,7 +72,7 @@ pub fn root() -> Command {
         .subcommand_required(true)
         .disable_help_subcommand(false);
     let group = |noun: &str| Command::new(noun.to_owned()).subcommand_required(true);
-    for entry in TABLE {
+    for entry in TABLE.iter().filter(|entry| entry.spec.is_command()) {
         let examples: String = entry.spec.examples.iter().map(|example| format!("\n  deskhand {example}")).collect();
         let command = entry.command().after_help(format!("Examples:{examples}"));
         root = match entry.spec.command.split_once(' ') {
@@ -83,13 +83,10 @@ pub fn root() -> Command {
             Some((noun, _)) => root.subcommand(group(noun).subcommand(command)),
         };
     }
-    root = root.subcommands([
-        sandbox::Order::augment_subcommands(group("sandbox")),
-        daemon::Order::augment_subcommands(group("daemon")),
-    ]);
+    root = Manage::augment_subcommands(root);
     let list_verbs = |command: Command| {
         let verbs: Vec<_> = command.get_subcommands().map(Command::get_name).collect();
-        if verbs.is_empty() {
+        if verbs.is_empty() || command.get_about().is_some() {
             command
         } else {
             let verbs = verbs.join(", ");

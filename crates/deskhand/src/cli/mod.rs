@@ -1,22 +1,23 @@
 //! The command line: parses, sends the request on its way, and prints the reply.
 
 mod grammar;
+mod manage;
 mod peers;
 #[cfg(test)]
 mod reference;
 
-use crate::desktop::{self, Desktop};
-use crate::{daemon, sandbox};
+pub use manage::Done;
+
+use crate::{daemon, decode};
 use clap::error::ErrorKind;
 use clap::{ArgMatches, FromArgMatches};
-use deskhand_engine::{Entry, Params, Reply, Request, TABLE};
+use deskhand_engine::{Entry, Params, Reply, TABLE, left_to_input};
 use deskhand_model::{Code, Error, Result};
 use grammar::Globals;
+use manage::Manage;
 use std::ffi::OsString;
-use std::io::{Read, Write};
+use std::io::{IsTerminal, Read, Write};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::time::Instant;
 
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
     let words: Vec<_> = arguments
@@ -55,97 +56,57 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     globals.start_logging();
     let name = path.replace([' ', '-'], "_");
     let reply = match TABLE.iter().find(|entry| entry.spec.command == path) {
-        Some(entry) => {
-            operate(entry, own, &globals).unwrap_or_else(|error| Reply::failure(&name, Some(&entry.spec), error))
-        }
-        None => match manage(&matches, &globals) {
-            Ok(sandbox::Done::Exited(status)) => return status,
-            Ok(sandbox::Done::Said(outcome)) => Reply::of(&name, *outcome, false),
+        Some(entry) => match params(entry, own) {
+            Ok(params) => globals.calling().call(entry, params, None),
+            Err(error) => Reply::failure(&name, Some(&entry.spec), error),
+        },
+        None => match Manage::from_arg_matches(&matches).map_err(Error::internal).and_then(|order| order.run(&globals))
+        {
+            Ok(Done::Exited(status)) => return status,
+            Ok(Done::Said(outcome)) => Reply::of(&name, *outcome, false),
             Err(error) => Reply::failure(&name, None, error),
         },
     };
     show(&reply, globals.json)
 }
 
-fn manage(matches: &ArgMatches, globals: &Globals) -> Result<sandbox::Done> {
-    match matches.subcommand() {
-        Some(("sandbox", own)) => {
-            sandbox::Order::from_arg_matches(own).map_err(Error::internal)?.run(globals.sandbox().as_deref())
-        }
-        Some((_, own)) => daemon::Order::from_arg_matches(own)
-            .map_err(Error::internal)?
-            .run(&globals.desktop()?)
-            .map(|outcome| sandbox::Done::Said(Box::new(outcome))),
-        None => Err(Error::internal("There is no command.")),
-    }
-}
-
-fn operate(entry: &Entry, matches: &ArgMatches, globals: &Globals) -> Result<Reply> {
-    let mut params = entry.params(matches);
-    take_input(&mut params)?;
-    // Checked here too, so that a usage error starts no daemon.
-    let timeout = entry.parse(&params)?.timeout;
-    let began = Instant::now();
-    let desktop = globals.desktop()?;
-    let request = Request {
-        op: entry.spec.name(),
-        params,
-        session: globals.session(),
-        strategy: globals.input_strategy.unwrap_or_default(),
-        caller: desktop.caller.clone(),
-    };
-    tracing::debug!(op = request.op, socket = %desktop.socket.display(), ?timeout, "calling");
-    let reply = match globals.no_remote {
-        true => without_daemon(&desktop, &request),
-        false => {
-            daemon::client::call(&desktop, request, timeout)?.unwrap_or_else(|error| Reply::lost(&entry.spec, error))
-        }
-    };
-    tracing::debug!(elapsed = ?began.elapsed(), exit = reply.exit, "answered");
-    Ok(reply)
-}
-
-fn without_daemon(desktop: &Desktop, request: &Request) -> Reply {
-    for (name, _) in desktop::caller().environment {
-        // SAFETY: no other thread has started yet, so nothing reads the environment meanwhile.
-        unsafe { std::env::remove_var(name) };
-    }
-    for (name, value) in desktop.environment() {
-        // SAFETY: as above.
-        unsafe { std::env::set_var(name, value) };
-    }
-    let engine = desktop::engine(None);
-    let reply = engine.call(request, Arc::new(|| false));
-    engine.shut_down();
-    reply
-}
-
 /// Only this process has the caller's standard input.
-fn take_input(params: &mut Params) -> Result<()> {
-    /// More than any operation takes, so that its own limit is the one that answers.
-    const MOST: u64 = 4 << 20;
-    if params.remove("stdin").is_some() {
-        let mut bytes = Vec::new();
-        std::io::stdin().take(MOST).read_to_end(&mut bytes).map_err(Error::internal)?;
-        let text = if bytes.len() as u64 == MOST {
-            Ok(String::from_utf8_lossy(&bytes).into_owned())
-        } else {
-            String::from_utf8(bytes)
-        };
-        let text = text
-            .map_err(|_| Code::InvalidArgs.error("Standard input is not UTF-8.", "Convert it first, as with iconv."))?;
-        params.insert("text".into(), text.trim_start_matches('\u{feff}').into());
+fn params(entry: &Entry, matches: &ArgMatches) -> Result<Params> {
+    let mut params = entry.params(matches);
+    let asked = params.contains_key("stdin");
+    if let Some(name) =
+        left_to_input(&entry.command(), &mut params).filter(|_| asked || !std::io::stdin().is_terminal())
+    {
+        params.insert(name, input()?.into());
     }
-    Ok(())
+    Ok(params)
+}
+
+pub fn input() -> Result<String> {
+    let mut bytes = Vec::new();
+    std::io::stdin().take(daemon::MOST_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Error::internal)?;
+    if bytes.len() > daemon::MOST_BYTES {
+        return Err(Code::LimitExceeded.error("Standard input is larger than 16 MiB.", "Send less at a time."));
+    }
+    decode::text(&bytes).ok_or_else(|| {
+        Code::InvalidArgs.error("Standard input is neither UTF-8 nor UTF-16.", "Convert it first, as with iconv.")
+    })
 }
 
 /// A closed pipe is the reader's choice, and no error of ours.
+pub fn print(text: &str) {
+    let _ = std::io::stdout().write_all(line(text).as_bytes());
+}
+
+fn line(text: &str) -> String {
+    if text.is_empty() { String::new() } else { format!("{text}\n") }
+}
+
 fn show(reply: &Reply, json: bool) -> ExitCode {
     if json {
-        let _ = std::io::stdout().write_all(format!("{}\n", reply.envelope).as_bytes());
+        print(&reply.envelope.to_string());
     } else {
-        let line = |text: &str| if text.is_empty() { String::new() } else { format!("{text}\n") };
-        let _ = std::io::stdout().write_all(line(&reply.text).as_bytes());
+        print(&reply.text);
         let unseen = if reply.envelope["data"].get("image").is_some() {
             "warning: the inline image is only in --json output\n"
         } else {

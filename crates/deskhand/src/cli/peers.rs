@@ -38,6 +38,7 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("collapse", "action collapse --on ADDRESS"),
     ("scroll-to", "action scroll-into-view --on ADDRESS"),
     ("doctor", "status"),
+    ("run", "batch '[{\"op\":\"click\",\"on\":\"e12\"}]'"),
 ];
 
 const FLAGS: &[(&str, &str)] = &[

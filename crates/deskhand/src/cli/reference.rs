@@ -10,7 +10,8 @@ fn leaves(command: &Command, path: &str) -> Vec<(String, Command)> {
     let inner = command.get_subcommands().filter(|inner| inner.get_name() != "help");
     let all: Vec<_> =
         inner.flat_map(|inner| leaves(inner, format!("{path} {}", inner.get_name()).trim_start())).collect();
-    if all.is_empty() { vec![(path.into(), command.clone())] } else { all }
+    let own = (!command.is_subcommand_required_set()).then(|| (path.into(), command.clone()));
+    own.into_iter().chain(all).collect()
 }
 
 fn row(arg: &Arg) -> String {
@@ -86,12 +87,16 @@ fn parses(line: &str) -> &'static Entry {
 }
 
 #[test]
-fn the_reference_is_current() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/commands.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(path, reference()).unwrap();
+fn what_is_generated_is_current() {
+    for (path, text) in
+        [("docs/commands.md", reference()), ("integrations/pi/skills/desktop/SKILL.md", crate::guide::skill())]
+    {
+        let path = format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"));
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            std::fs::write(&path, &text).unwrap();
+        }
+        assert!(std::fs::read_to_string(path).unwrap() == text, "run `UPDATE_DOCS=1 cargo test -p deskhand --bins`");
     }
-    assert!(std::fs::read_to_string(path).unwrap() == reference(), "run `UPDATE_DOCS=1 cargo test -p deskhand --bins`");
 }
 
 #[test]
@@ -99,7 +104,7 @@ fn every_operation_has_its_own_name_and_examples_that_parse() {
     grammar::root().debug_assert();
     assert_eq!(TABLE.iter().map(|entry| entry.spec.name()).collect::<HashSet<_>>().len(), TABLE.len());
     for entry in TABLE {
-        assert!(!entry.spec.examples.is_empty());
+        assert_eq!(entry.spec.examples.is_empty(), !entry.spec.is_command());
         for example in entry.spec.examples {
             assert_eq!(parses(example).spec.command, entry.spec.command);
         }

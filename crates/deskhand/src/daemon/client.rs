@@ -2,11 +2,14 @@
 
 use super::Lifetime;
 use super::wire::{Answer, Ask, Build, Letter, MOST_BYTES, Status, beside, too_large};
+use crate::config::Place;
 use crate::desktop::{self, Desktop};
 use deskhand_engine::{Reply, Request};
-use deskhand_model::{Code, Deadline, Error, Result};
+use deskhand_model::{CANCEL_POLL, Cancelled, Code, Deadline, Error, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Write};
+use std::net::Shutdown;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
@@ -18,13 +21,19 @@ const CHANGE_OVER: Duration = Duration::from_secs(30);
 const GRACE: Duration = Duration::from_secs(3);
 
 /// The outer error means that the call never ran; the inner, that its answer was lost.
-pub fn call(desktop: &Desktop, request: Request, timeout: Duration) -> Result<Result<Reply>> {
-    let answer = deliver(desktop, &Lifetime::default(), Ask::Call(Box::new(request)), timeout + GRACE)?;
+pub fn call(
+    desktop: &Desktop,
+    request: Request,
+    timeout: Duration,
+    cancelled: Option<Cancelled>,
+) -> Result<Result<Reply>> {
+    let answer =
+        deliver(desktop, &Lifetime::default(), Ask::Call(Box::new(request), Place::own()), timeout + GRACE, cancelled)?;
     Ok(answer.and_then(|answer| if let Answer::Reply(reply) = answer { Ok(reply) } else { Err(garbled()) }))
 }
 
 pub fn start(desktop: &Desktop, lifetime: &Lifetime) -> Result<Status> {
-    if let Answer::Status(status) = deliver(desktop, lifetime, Ask::Greet, GRACE)?? {
+    if let Answer::Status(status) = deliver(desktop, lifetime, Ask::Greet, GRACE, None)?? {
         Ok(status)
     } else {
         Err(garbled())
@@ -33,7 +42,15 @@ pub fn start(desktop: &Desktop, lifetime: &Lifetime) -> Result<Status> {
 
 pub fn ask_if_running(desktop: &Desktop, ask: Ask) -> Result<Option<Status>> {
     let Some(stream) = connect(desktop)? else { return Ok(None) };
-    Ok(if let Answer::Status(status) = exchange(stream, &letter(desktop, ask)?, GRACE)? { Some(status) } else { None })
+    Ok(if let Answer::Status(status) = exchange(stream, &letter(desktop, ask)?, GRACE, None)? {
+        Some(status)
+    } else {
+        None
+    })
+}
+
+pub fn is_running(desktop: &Desktop) -> bool {
+    matches!(connect(desktop), Ok(Some(_)))
 }
 
 pub fn stop(desktop: &Desktop) -> Result<()> {
@@ -45,11 +62,17 @@ pub fn stop(desktop: &Desktop) -> Result<()> {
         .ok_or_else(|| Code::Timeout.error("The daemon is still finishing a call.", "It exits when that is done."))
 }
 
-fn deliver(desktop: &Desktop, lifetime: &Lifetime, ask: Ask, timeout: Duration) -> Result<Result<Answer>> {
+fn deliver(
+    desktop: &Desktop,
+    lifetime: &Lifetime,
+    ask: Ask,
+    timeout: Duration,
+    cancelled: Option<Cancelled>,
+) -> Result<Result<Answer>> {
     let letter = letter(desktop, ask)?;
     for _ in 0..4 {
         let stream = connect(desktop)?.map_or_else(|| launch(desktop, lifetime), Ok)?;
-        match exchange(stream, &letter, timeout) {
+        match exchange(stream, &letter, timeout, cancelled.as_ref()) {
             Ok(Answer::Retiring) => tracing::debug!("the daemon is retiring"),
             answer => return Ok(answer),
         }
@@ -83,6 +106,8 @@ fn connect(desktop: &Desktop) -> Result<Option<UnixStream>> {
 }
 
 fn launch(desktop: &Desktop, lifetime: &Lifetime) -> Result<UnixStream> {
+    // The daemon would refuse to start, and we can say why better than its log.
+    Place::own().read()?;
     let starting = desktop::private_file(&beside(&desktop.socket, "start"))?;
     starting.lock().map_err(Error::internal)?;
     if let Some(stream) = connect(desktop)? {
@@ -102,6 +127,8 @@ fn launch(desktop: &Desktop, lifetime: &Lifetime) -> Result<UnixStream> {
         stream = connect(desktop)?;
         Ok(stream.is_some() || ended)
     })?;
+    // An MCP server outlives the daemons that it starts.
+    std::thread::spawn(move || daemon.wait());
     stream.ok_or_else(|| {
         let said = std::fs::read_to_string(&log_path).unwrap_or_default();
         Code::DesktopUnavailable.error(
@@ -111,10 +138,14 @@ fn launch(desktop: &Desktop, lifetime: &Lifetime) -> Result<UnixStream> {
     })
 }
 
-fn exchange(mut stream: UnixStream, letter: &[u8], timeout: Duration) -> Result<Answer> {
+fn exchange(mut stream: UnixStream, letter: &[u8], timeout: Duration, cancelled: Option<&Cancelled>) -> Result<Answer> {
     stream.set_read_timeout(Some(timeout)).and(stream.set_write_timeout(Some(timeout))).map_err(Error::internal)?;
     let mut line = Vec::new();
-    match stream.write_all(letter).and_then(|()| BufReader::new(&stream).read_until(b'\n', &mut line)) {
+    let written = stream.write_all(letter);
+    if let (Ok(()), Some(cancelled)) = (&written, cancelled) {
+        hang_up_if_cancelled(&stream, cancelled, &Deadline::after(timeout));
+    }
+    match written.and_then(|()| BufReader::new(&stream).read_until(b'\n', &mut line)) {
         Ok(1..) => serde_json::from_slice(&line).map_err(|_| garbled()),
         // It exited without reading the letter, so it did not act on it.
         Err(error) if matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) => {
@@ -126,6 +157,17 @@ fn exchange(mut stream: UnixStream, letter: &[u8], timeout: Duration) -> Result<
         _ => Err(Code::Internal
             .error("The daemon ended during the call.", "The next command starts a new one, with new refs.")
             .kind("daemon_ended")),
+    }
+}
+
+/// Waits for an answer to begin. After half a hang-up, the daemon still answers once it has let go of everything.
+fn hang_up_if_cancelled(stream: &UnixStream, cancelled: &Cancelled, deadline: &Deadline) {
+    let patience = Timespec::try_from(CANCEL_POLL).ok();
+    while !matches!(poll(&mut [PollFd::new(stream, PollFlags::IN)], patience.as_ref()), Ok(1)) {
+        if cancelled() || deadline.passed() {
+            let _ = stream.shutdown(Shutdown::Write);
+            return;
+        }
     }
 }
 

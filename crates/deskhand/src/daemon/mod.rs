@@ -4,6 +4,7 @@ pub mod client;
 mod server;
 mod wire;
 
+use crate::config::Place;
 use crate::desktop::Desktop;
 use clap::{Args, Subcommand};
 use deskhand_engine::{Outcome, duration};
@@ -11,6 +12,7 @@ use deskhand_model::Result;
 use serde_json::json;
 use std::time::Duration;
 use wire::Ask;
+pub use wire::MOST_BYTES;
 
 #[derive(Subcommand)]
 pub enum Order {
@@ -33,6 +35,9 @@ pub struct Lifetime {
 
 impl Order {
     pub fn run(self, desktop: &Desktop) -> Result<Outcome> {
+        if matches!(self, Self::Run(_) | Self::Start(_)) {
+            Place::own().read()?;
+        }
         let status = match self {
             Self::Run(lifetime) => {
                 match server::serve(desktop, lifetime.idle_timeout.unwrap_or(Duration::from_secs(30 * 60)))? {}

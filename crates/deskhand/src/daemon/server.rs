@@ -1,8 +1,9 @@
 //! Serves calls, each on a thread of its own, until it is idle, stopped or replaced.
 
 use super::wire::{Answer, Ask, Build, Letter, MOST_BYTES, Status, beside, too_large};
+use crate::config::Place;
 use crate::desktop::{self, Desktop};
-use deskhand_engine::{Engine, Reply};
+use deskhand_engine::{Engine, Entry, Reply, Request, Spec};
 use deskhand_model::{Code, Error, Result};
 use parking_lot::{Condvar, Mutex};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -140,14 +141,7 @@ impl Server {
         }
         Ok(match ask {
             _ if self.load.lock().retiring => Answer::Retiring,
-            Ok(Ask::Call(request)) => {
-                let call = AssertUnwindSafe(|| self.engine.call(&request, Arc::new(move || has_hung_up(&stream))));
-                let crashed = || Error::internal("The call failed inside deskhand; the daemon's log has the details.");
-                let spec = deskhand_engine::Entry::named(&request.op).map(|entry| &entry.spec);
-                Answer::Reply(
-                    std::panic::catch_unwind(call).or_else(|_| spec.map(|spec| Reply::lost(spec, crashed())))?,
-                )
-            }
+            Ok(Ask::Call(request, config)) => Answer::Reply(self.call(&request, &config, stream)?),
             Ok(_) => Answer::Status(Status {
                 pid: std::process::id(),
                 version: env!("CARGO_PKG_VERSION").into(),
@@ -155,6 +149,20 @@ impl Server {
             }),
             Err(error) => return Err(unreadable(error)),
         })
+    }
+
+    fn call(&self, request: &Request, config: &Place, stream: Arc<UnixStream>) -> Result<Reply> {
+        let spec = &Entry::named(&request.op, Spec::is_command)?.spec;
+        let settings = match config.settings(&Place::own()) {
+            Ok(settings) => settings,
+            Err(broken) => {
+                self.update(|load| self.retire(load));
+                return Ok(Reply::failure(&request.op, Some(spec), broken));
+            }
+        };
+        let call = AssertUnwindSafe(|| self.engine.call(request, &settings, Arc::new(move || has_hung_up(&stream))));
+        let crashed = || Error::internal("The call failed inside deskhand; the daemon's log has the details.");
+        Ok(std::panic::catch_unwind(call).unwrap_or_else(|_| Reply::lost(spec, crashed())))
     }
 
     /// Whether the caller knows a way to the desktop that we lack, or a new desktop has taken over our display's name.

@@ -1,5 +1,6 @@
 //! What goes over the socket: one line of JSON each way. Hanging up cancels the call.
 
+use crate::config::Place;
 use deskhand_engine::{Reply, Request};
 use deskhand_model::{Code, Error};
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,8 @@ pub struct Letter<Body> {
 
 #[derive(Serialize, Deserialize)]
 pub enum Ask {
-    Call(Box<Request>),
+    /// With where the caller's config file is.
+    Call(Box<Request>, Place),
     /// Like `Status`, but a daemon that is out of date retires.
     Greet,
     Status,

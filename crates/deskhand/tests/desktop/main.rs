@@ -1,12 +1,16 @@
 //! deskhand as its users run it, on real toolkits in private desktops. The judges are the apps' own journals, files,
 //! and a second X client.
 
+mod agents;
 mod apps;
 mod background;
+mod batch;
+mod describing;
 mod faults;
 mod forms;
 mod lifetime;
 mod office;
+mod policy;
 mod reading;
 mod safety;
 
@@ -52,8 +56,24 @@ impl Drop for Cells {
 
 /// The width, the height and the RGB bytes of a PNG file.
 fn picture(path: &std::path::Path) -> (usize, usize, Vec<[u8; 3]>) {
-    let mut reader =
-        png::Decoder::new(std::io::BufReader::new(std::fs::File::open(path).unwrap())).read_info().unwrap();
+    decoded(std::fs::read(path).unwrap())
+}
+
+/// The middle of the web form's orange pad in an inline picture, and the picture's width.
+fn pad_in(base64: &str) -> ([usize; 2], usize) {
+    let (across, _, pixels) = decoded(base64::Engine::decode(&base64::prelude::BASE64_STANDARD, base64).unwrap());
+    let found: Vec<_> = (0..pixels.len()).filter(|index| pixels[*index] == [255, 204, 0]).collect();
+    let (first, last) = (found[0], found[found.len() - 1]);
+    ([(first % across + last % across) / 2, (first / across + last / across) / 2], across)
+}
+
+/// Whether a logged press or release is within a few pixels of a point.
+fn near(x: i64, y: i64) -> impl Fn(&serde_json::Value) -> bool {
+    move |event| event[1].as_i64().zip(event[2].as_i64()).is_some_and(|at| at.0.abs_diff(x) < 6 && at.1.abs_diff(y) < 6)
+}
+
+fn decoded(png: Vec<u8>) -> (usize, usize, Vec<[u8; 3]>) {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap();
     let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
     let frame = reader.next_frame(&mut bytes).unwrap();
     (frame.width as usize, frame.height as usize, bytes.as_chunks().0.to_vec())

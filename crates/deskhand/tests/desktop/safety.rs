@@ -230,8 +230,8 @@ fn an_app_that_grabs_the_focus_is_put_back_and_reported() {
 
 #[test]
 fn the_second_pointer_can_be_switched_off() {
-    let mut desktop = desktop();
-    desktop.environment.insert("DESKHAND_SECOND_POINTER".into(), "0".into());
+    let desktop = desktop();
+    desktop.configure("[input]\nsecond_pointer = false");
     let form = desktop.form(Toolkit::Gtk4);
     let (x, _) = desktop.user_idle_on_top();
 

@@ -1,0 +1,248 @@
+//! deskhand as a model's tools: through MCP, and through Pi.
+
+use crate::{PROGRAM, desktop, near, pad_in};
+use deskhand_testkit::{Desktop, Mcp, Service, Toolkit, eventually};
+use serde_json::{Value, json};
+use std::process::Stdio;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+#[test]
+fn the_official_client_fills_in_a_form_in_two_calls() {
+    let desktop = desktop();
+    let (form, user) = (desktop.form(Toolkit::Chromium), desktop.user_typing_on_top());
+    let mut client = desktop.program(format!("{ROOT}/target/venv/bin/python"));
+    let ran = client
+        .args([&format!("{ROOT}/crates/deskhand-testkit/fixtures/mcp_client.py"), PROGRAM])
+        .output()
+        .expect("run scripts/setup test");
+    let said = String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap();
+    assert!(said.starts_with("desktop_observe desktop_act desktop_driver\nFalse confirmed"), "{said}");
+    for (name, value) in
+        [("Name", "Zoë"), ("Email", "zoe@example.org"), ("Notes", "two\nlines"), ("Colour", "Blue"), ("click", "Save")]
+    {
+        form.logs(name, value);
+    }
+    form.logs("Wi-Fi", true);
+    assert_eq!(user.disturbances(), [""; 0]);
+    assert_eq!(desktop.run("session list").data("sessions").as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_marker_in_a_scaled_picture_of_the_screen_is_hit() {
+    let desktop = Desktop::start(PROGRAM, "--size 2560x1440");
+    let form = desktop.form(Toolkit::Chromium);
+    desktop.x().move_window(form.window, 1400, 600);
+    desktop.run("verify --text Idle").ok();
+    let mut mcp = desktop.mcp("");
+    let ([x, y], width) = pad_in(mcp.call("desktop_observe", json!({"action": "desktop"})).ok().image());
+    assert_eq!(width, 1280);
+    let step = json!({"op": "click", "at": format!("{x},{y}"), "coords": "image"});
+    let after = mcp.call("desktop_act", json!({"steps": [step]})).ok();
+    form.logs_such("down", "the middle", near(100, 60));
+    assert_eq!(pad_in(after.image()).1, 992);
+}
+
+#[test]
+fn a_4k_screen_of_noise_fits_the_caps() {
+    let desktop = Desktop::start(PROGRAM, "--size 3840x2160");
+    let x = desktop.x();
+    x.show_noise();
+    let mut mcp = desktop.mcp("");
+    for (asked, size) in [(json!(null), "image 1280x720"), (json!(4000), "image 2000x1125")] {
+        let seen = mcp.call("desktop_observe", json!({"action": "desktop", "max_image_dimension": asked})).ok();
+        assert!(
+            seen.text().contains(size) && (300_000..=1_000_000).contains(&seen.image().len()),
+            "{}",
+            seen.image().len()
+        );
+    }
+}
+
+#[test]
+fn the_server_outlives_whatever_it_is_sent_and_prints_only_json_rpc() {
+    let desktop = desktop();
+    desktop.configure("[policy]\nallow_launch_commands = true");
+    let form = desktop.form(Toolkit::Gtk3);
+    let mut mcp = desktop.mcp("--log-level trace");
+    let noisy = json!({"op": "app_launch", "name": "sh", "args": ["-c", "echo noise; cat; exec xterm"]});
+    mcp.call("desktop_act", json!({"steps": [noisy]})).ok();
+
+    let save = json!({"op": "click", "on": "button:Save", "pid": form.pid});
+    mcp.write(r#"{"jsonrpc":"2.0","id":"cut","method":"tools/call","params":{"#);
+    assert_eq!(mcp.read()["error"]["code"], -32700);
+    let huge = mcp.request(
+        "tools/call",
+        json!({"name": "desktop_act", "arguments": {"steps": [save, {"op": "type", "text": "x".repeat(17 << 20)}]}}),
+    );
+    assert!(huge["error"]["message"].as_str().unwrap().starts_with("LIMIT_EXCEEDED"));
+    mcp.call("desktop_act", json!({"steps": [save, {"op": "fly"}]})).fails("Step 2: There is no operation \"fly\"");
+    mcp.call("desktop_act", json!({"steps": [save, {"op": "click", "xy": 1}]}))
+        .fails("Step 2 (click): There is no field \"xy\"");
+    mcp.call("desktop_act", json!({"steps": vec![&save; 65]})).fails("LIMIT_EXCEEDED");
+    mcp.call("desktop_act", json!({"steps": [save], "sandbox": "other"})).fails("no field \"sandbox\"");
+    mcp.call("desktop_driver", json!({"tool": "see", "args": {"session": "default"}})).fails("no field \"session\"");
+    mcp.call("desktop_driver", json!({"tool": "session_end"})).fails("INVALID_ARGS");
+    mcp.call("desktop_observe", json!({"action": "everything"})).fails("\"action\"");
+    mcp.call("click", json!({})).fails("no tool");
+    assert!(!form.has("click"));
+    desktop.run("daemon stop").ok();
+    mcp.call("desktop_act", json!({"steps": [save]})).ok();
+    form.logs("click", "Save");
+}
+
+#[test]
+fn a_missing_display_is_a_result_with_a_remedy() {
+    let desktop = desktop();
+    let mut mcp = Mcp::start(desktop.command("mcp serve --bridge-socket own.sock").env_remove("DISPLAY"));
+    mcp.call("desktop_observe", json!({"action": "windows"})).fails("DESKTOP_UNAVAILABLE").fails("hint: Set DISPLAY");
+    assert!(mcp.call("desktop_observe", json!({"action": "permissions"})).ok().text().contains("missing display"));
+    drop(mcp);
+    desktop.run("daemon stop --bridge-socket own.sock").ok();
+}
+
+#[test]
+fn an_agent_has_no_foreground_and_no_shell_unless_it_is_given_them() {
+    let desktop = desktop();
+    let form = desktop.form(Toolkit::Gtk3);
+    let mut mcp = desktop.mcp("");
+    let save = json!({"op": "click", "on": "button:Save"});
+    let loud = json!({"op": "click", "on": "button:Save", "foreground": true});
+    let mut act = |step: Value| mcp.call("desktop_act", json!({"pid": form.pid, "steps": [save, step]}));
+    act(loud.clone()).fails("--allow-foreground");
+    act(json!({"op": "see", "screenshot": ".profile"})).fails("POLICY_DENIED");
+    for (name, args) in [
+        ("touch", json!(["made"])),
+        ("true", json!([])),
+        ("/usr/bin/mousepad", json!([])),
+        ("mousepad", json!(["made"])),
+    ] {
+        act(json!({"op": "app_launch", "name": name, "args": args})).fails("allow_launch_commands");
+    }
+    assert!(!form.has("click") && !desktop.path("made").exists() && !desktop.path(".profile").exists());
+    act(json!({"op": "app_launch", "name": "mousepad"})).ok();
+    form.forget();
+    assert!(
+        desktop
+            .mcp("--allow-foreground")
+            .call("desktop_act", json!({"pid": form.pid, "steps": [loud]}))
+            .ok()
+            .text()
+            .contains("foreground")
+    );
+    form.logs("click", "Save");
+}
+
+#[test]
+fn parameters_do_what_flags_do_and_a_cancel_lets_go() {
+    let desktop = desktop();
+    let form = desktop.form(Toolkit::Gtk3);
+    let mut mcp = desktop.mcp("--tools all");
+    assert!(mcp.request("tools/list", json!({})).to_string().len() <= 100_000);
+    assert!(desktop.mcp("").request("tools/list", json!({})).to_string().len() <= 10_000);
+    for (tool, arguments, flags) in [
+        (
+            "see",
+            json!({"pid": form.pid, "interactive": true, "max_elements": 9, "include_bounds": true}),
+            "-i --max-elements 9 --include-bounds",
+        ),
+        ("see", json!({"offscreen": true, "max_depth": 1}), "--offscreen --max-depth 1"),
+        ("find", json!({"role": "button", "name": "o", "limit": 2}), "--role button --name o --limit 2"),
+        ("get", json!({"on": "button:Open", "nth": 2, "property": "bounds"}), "button:Open --nth 2 --property bounds"),
+    ] {
+        assert_eq!(mcp.call(tool, arguments).ok().text(), desktop.text(&format!("{tool} {flags}")).trim_end());
+    }
+    mcp.call("click", json!({"on": "Pad", "button": "middle", "count": 2, "modifiers": ["ctrl"]})).ok();
+    assert!(form.all("down").len() == 2 && form.last("down")[0] == "ctrl+2");
+    mcp.call("type", json!({"on": "textfield:Name", "text": "--clear", "clear": true, "return": true})).ok();
+    assert!(form.last("Name") == "--clear" && form.has("submit"));
+
+    form.forget();
+    let id = mcp.send("tools/call", json!({"name": "click", "arguments": {"on": "Pad", "hold_ms": 60_000}}));
+    eventually("the button is down", || form.has("down"));
+    mcp.notify("cancelled", json!({"requestId": id}));
+    eventually("the button is up", || form.has("up"));
+    mcp.call("pointer_down", json!({"on": "Pad"})).ok();
+    assert!(desktop.x().is_anything_down());
+    drop(mcp);
+    assert!(!desktop.x().is_anything_down());
+}
+
+#[test]
+fn each_clients_set_up_starts_the_server() {
+    let desktop = desktop();
+    for client in ["claude-code", "codex", "cursor", "gemini-cli", "pi"] {
+        let printed =
+            desktop.command(&format!("mcp config {client} --tools all --sandbox default")).output().unwrap().stdout;
+        let config: Value = if client == "codex" {
+            toml::from_slice(&printed).unwrap()
+        } else {
+            serde_json::from_slice(&printed).unwrap()
+        };
+        let server = &config.as_object().unwrap().values().next().unwrap()["deskhand"];
+        let mut command = desktop.program(server["command"].as_str().unwrap());
+        command.env_remove("DISPLAY").args(server["args"].as_array().unwrap().iter().filter_map(Value::as_str));
+        assert!(Mcp::start(&mut command).call("screen_list", json!({})).ok().text().contains("1280,800"));
+    }
+}
+
+#[test]
+fn pi_finishes_a_task_with_a_scripted_model() {
+    let desktop = desktop();
+    let (form, user) = (desktop.form(Toolkit::Gtk3), desktop.user_typing_on_top());
+    let gateway = Service::start(|_| (402, json!({})));
+    desktop.configure(&format!("[jev]\nurl = '{}'", gateway.url));
+    let shot = json!(["desktop_observe", {"action": "screenshot"}]);
+    let described = json!(["desktop_act", {"steps": [{"op": "click", "describe": "the save button"}]}]);
+    let steps = json!([{"op": "type", "on": "textfield:Name", "text": "Zoë"}, {"op": "click", "on": "button:Save"}]);
+    let script = json!([
+        [["desktop_observe", {"pid": form.pid}], ["desktop_act", {"steps": steps, "verify": [{"text": "Saved 1"}]}]],
+        [shot, shot, shot, described],
+        [],
+        [described, described],
+        [],
+        [["desktop_act", {"steps": [{"op": "click", "on": "button:Save"}]}]],
+        [],
+    ]);
+    let package = format!("{ROOT}/integrations/pi");
+    let mut pi = desktop.program(format!("{ROOT}/target/node/bin/node"));
+    pi.args([
+        &format!("{package}/node_modules/.bin/pi"),
+        "--offline",
+        "--no-session",
+        "-e",
+        &package,
+        "-e",
+        &format!("{package}/test/scripted.ts"),
+    ]);
+    pi.args([
+        "--model",
+        "scripted/scripted",
+        "-p",
+        "Save Zoë.",
+        "/desktop",
+        "/desktop jev on",
+        "Again.",
+        "/desktop reset",
+        "Again.",
+    ]);
+    pi.env("DESKHAND_BIN", PROGRAM).env("SCRIPT", script.to_string()).env("SHOWN", desktop.path("shown"));
+    let ran = pi.stdin(Stdio::null()).output().expect("run scripts/setup test");
+    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+
+    assert!(form.last("Name") == "Zoë" && form.all("click") == ["Save"]);
+    assert_eq!(user.disturbances(), [""; 0]);
+    let shown = std::fs::read_to_string(desktop.path("shown")).unwrap();
+    let turns: Vec<_> = shown.lines().collect();
+    assert_eq!(turns.len(), 7);
+    assert!(turns[0].contains("Use desktop_observe and desktop_act") && turns[0].contains("skills/desktop/SKILL.md"));
+    assert!(turns[1].contains("confirmed: batch of 2 steps"));
+    assert_eq!(turns[2].matches("\"image/png\"").count(), 2);
+    assert!(
+        turns[2].contains("JEV, which is off")
+            && turns[4].contains("HTTP 402")
+            && turns[4].matches("JEV, which is off").count() == 2
+    );
+    assert!(turns[6].contains("this session has named none yet") && !shown.contains("/desktop jev"));
+    assert_eq!(desktop.run("session list").data("sessions").as_array().unwrap().len(), 1);
+}
