@@ -7,6 +7,7 @@ all alike, and each gets its best case: a warm daemon, no picture and no overlay
 import argparse
 import json
 import os
+import re
 import statistics
 import string
 import subprocess
@@ -93,9 +94,8 @@ def reads(cua: Cua, runs: int) -> None:
             rounds = [[timed(tool)[0] for tool in tools] for _ in range(runs)]
         ours, *peers = (statistics.median(times) for times in zip(*rounds, strict=True))
         size = len(json.loads(warm[1])["tree_markdown"].encode())
-        print(
-            f"| {name} | {ours:.1f} | {peers[0]:.0f} | {peers[1]:.0f} | {min(peers) / ours:.1f} | {len(warm[0])} | {size} |"
-        )
+        times = f"{ours:.1f} | {peers[0]:.0f} | {peers[1]:.0f} | {min(peers) / ours:.1f}"
+        print(f"| {name} | {times} | {len(warm[0])} | {size} |")
     status = Path(f"/proc/{deskhand('daemon', 'status')['pid']}/status").read_text()
     peak = next(int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM"))
     print(f"\nThe daemon's peak memory after these reads: {peak / 1024:.1f} MB\n")
@@ -118,9 +118,9 @@ def typing(cua: Cua, runs: int, folder: Path) -> None:
         return (time.perf_counter() - began) * 1000
 
     def theirs() -> Command:
-        elements = json.loads(timed(cua.read(pid, window))[1])["elements"]
-        token = next(element["element_token"] for element in elements if element.get("label") == "Notes")
-        return cua.command("type_text", element_token=token, text=text, delivery_mode="foreground")
+        state = json.loads(timed(cua.read(pid, window))[1])
+        token = state["snapshot_id"] + ":" + re.findall(r'\[(\d+)\] entry "Notes"', state["tree_markdown"])[0]
+        return cua.command("type_text", pid=pid, element_token=token, text=text, delivery_mode="foreground")
 
     def ours() -> Command:
         return ["deskhand", "type", "--on", "textfield:Notes", "--pid", str(pid), "--", text]

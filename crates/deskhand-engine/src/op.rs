@@ -70,8 +70,11 @@ pub struct Entry {
     pub spec: Spec,
     flags: fn(Command) -> Command,
     expand: fn(Params) -> Result<Params>,
-    build: fn(&ArgMatches) -> Result<(Box<dyn Runnable>, Duration)>,
+    build: fn(&ArgMatches) -> Result<Built>,
 }
+
+/// An operation, and the time that its flags ask for.
+type Built = (Box<dyn Runnable>, Duration);
 
 /// An operation with valid arguments.
 pub struct Call {
@@ -121,7 +124,7 @@ impl Spec {
 
 impl Entry {
     pub(crate) const fn of<T: Op>() -> Self {
-        let build = |matches: &ArgMatches| -> Result<(Box<dyn Runnable>, Duration)> {
+        let build = |matches: &ArgMatches| -> Result<Built> {
             let op = T::from_arg_matches(matches).map_err(|error| params::usage(&error))?;
             let asked = op.check()?;
             Ok((Box::new(op), asked))

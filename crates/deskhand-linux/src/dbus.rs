@@ -54,6 +54,7 @@ pub struct Batch {
 pub struct Pending<T> {
     index: Option<usize>,
     decode: fn(&Message) -> Option<T>,
+    known: Option<T>,
 }
 
 pub struct Replies(Vec<Option<Message>>);
@@ -69,7 +70,11 @@ impl Batch {
     where
         T: DeserializeOwned + Type,
     {
-        Pending { index: self.push(to, interface, member, body), decode: |reply| reply.body().deserialize().ok() }
+        Pending {
+            index: self.push(to, interface, member, body),
+            decode: |reply| reply.body().deserialize().ok(),
+            known: None,
+        }
     }
 
     /// One property at a time: `GetAll` crashes Qt.
@@ -77,12 +82,13 @@ impl Batch {
         Pending {
             index: self.push(to, PROPERTIES, "Get", &(interface, property)),
             decode: |reply| reply.body().deserialize::<as_variant::Deserialize<T>>().ok().map(|value| value.0),
+            known: None,
         }
     }
 
     pub fn set<T: Serialize + Type>(&mut self, to: Target, interface: &str, property: &str, value: T) -> Pending<()> {
         let body = (interface, property, as_variant::Serialize(&value));
-        Pending { index: self.push(to, PROPERTIES, "Set", &body), decode: |_| Some(()) }
+        Pending { index: self.push(to, PROPERTIES, "Set", &body), decode: |_| Some(()), known: None }
     }
 
     /// A call that cannot be encoded, as to a malformed name that an app gave us, is simply never answered.
@@ -107,6 +113,11 @@ impl Batch {
 }
 
 impl<T> Pending<T> {
+    /// An answer that needs no call.
+    pub fn known(value: T) -> Self {
+        Self { index: None, decode: |_| None, known: Some(value) }
+    }
+
     pub fn read_by(self, decode: fn(&Message) -> Option<T>) -> Self {
         Self { decode, ..self }
     }
@@ -116,8 +127,8 @@ impl Replies {
     /// `None` if the call was not made, failed, or gave something else than it should.
     pub fn get<T>(&self, pending: impl Into<Option<Pending<T>>>) -> Option<T> {
         let pending = pending.into()?;
-        let reply =
-            self.0[pending.index?].as_ref().filter(|reply| reply.message_type() == MessageType::MethodReturn)?;
+        let Some(index) = pending.index else { return pending.known };
+        let reply = self.0[index].as_ref().filter(|reply| reply.message_type() == MessageType::MethodReturn)?;
         (pending.decode)(reply)
     }
 

@@ -183,7 +183,7 @@ impl Entry {
         // Field codes such as %U stand for files, and we pass those as arguments.
         let command: Vec<_> = words
             .into_iter()
-            .filter(|word| !(word.len() == 2 && word.starts_with('%')) && !word.starts_with("@@"))
+            .filter(|word| !(word.starts_with("@@") || (word.len() == 2 && word.starts_with('%'))))
             .map(|word| word.replace("%%", "%"))
             .collect();
         let names = [Some(id), id.rsplit('.').next(), value("Name"), value("StartupWMClass")];

@@ -100,7 +100,7 @@ impl Op for Find {
                 // With no ref, a point is the way to reach it.
                 row.bounds = view[*index].visible.filter(|_| !earns_ref(&view[*index]));
                 text.push_str(&format!("\n  {row}"));
-                if row.name.is_empty() && view.descendants(*index).len() > 0 {
+                if row.name.is_empty() && !view.descendants(*index).is_empty() {
                     text.push_str(&format!(" with {}", brief(&view.text(*index), 80)));
                 } else if matches.iter().filter(|other| view[**other].name == row.name).nth(1).is_some() {
                     text.push_str(&format!(" near {}", brief(&context(&view, *index, &matches), 80)));

@@ -8,7 +8,7 @@ use deskhand_model::{Code, Deadline, Error, Result};
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::Duration;
 
 /// An app that has said nothing for this long when time runs out is hung, not merely slow.
@@ -18,6 +18,8 @@ pub struct App {
     pub root: Object,
     pub pid: u32,
     pub toolkit: Toolkit,
+    /// Whether it can have anything to say for `AccessibleId`.
+    pub has_ids: bool,
     bus: Arc<str>,
     /// The app's own socket, which is up to 2.6 times faster than the bus.
     direct: Option<String>,
@@ -25,6 +27,11 @@ pub struct App {
     /// The highest number among a Qt app's objects, and that of its last context menu.
     pub newest: AtomicU32,
     pub last_menu: AtomicU32,
+    /// How many objects its last inventory listed, and how many the last read of a window visited.
+    pub listed: AtomicU32,
+    pub visited: AtomicU32,
+    /// It has been seen to say a widget's name twice.
+    pub doubles_names: AtomicBool,
     /// The objects that cells of a sheet last had. Calc never frees one, so it is asked for as few as can be.
     pub cells: Mutex<HashMap<(Object, i32, i32), Object>>,
 }
@@ -43,11 +50,15 @@ impl App {
             root,
             pid,
             toolkit: Toolkit::Other,
+            has_ids: false,
             bus,
             direct: None,
             idle: Mutex::default(),
             newest: 0.into(),
             last_menu: 0.into(),
+            listed: 0.into(),
+            visited: 0.into(),
+            doubles_names: false.into(),
             cells: Mutex::default(),
         };
         let mut batch = Batch::default();
@@ -55,8 +66,9 @@ impl App {
         let version = app.root.get::<String>(&mut batch, APPLICATION, "Version");
         let direct = app.root.call::<String>(&mut batch, APPLICATION, "GetApplicationBusAddress", &());
         let replies = app.link(deadline)?.run(&batch)?;
-        app.toolkit =
-            Toolkit::named(&replies.get(toolkit).unwrap_or_default(), &replies.get(version).unwrap_or_default());
+        let version = replies.get(version).unwrap_or_default();
+        app.toolkit = Toolkit::named(&replies.get(toolkit).unwrap_or_default(), &version);
+        app.has_ids = app.toolkit.has_ids(&version);
         app.direct = replies.get(direct).filter(|address| !address.is_empty());
         if app.direct.is_some() {
             app.idle.lock().clear();

@@ -1,11 +1,13 @@
 //! Reads what the elements of a walk say: values, labels, identifiers and actions.
 
+use super::app::App;
 use super::native::{self, State, is_standard_action};
 use super::object::{ACCESSIBLE, ACTION, Handle, Object, Part, TEXT, VALUE, offers};
 use super::toolkit::{Toolkit, is_class_name, undoubled};
 use super::walk::{Item, Walk};
 use crate::dbus::{Batch, Pending};
 use deskhand_model::{Result, Role, States, number_text};
+use std::sync::atomic::Ordering;
 
 /// Characters of a value that a walk reads; `Tree::text` gives the rest.
 const MAX_VALUE: i32 = 1 << 16;
@@ -30,8 +32,9 @@ impl Walk<'_> {
     }
 
     fn read_labels(&mut self, first: usize) -> Result<Vec<Leads>> {
-        let toolkit = self.toolkit;
+        let (toolkit, doubles) = (self.toolkit, self.link.app.doubles_names.load(Ordering::Relaxed));
         let mut batch = Batch::default();
+        let has_ids = self.link.app.has_ids;
         let mut pending = Vec::new();
         for item in &self.items[first..] {
             let Item { object, node, scope, .. } = item;
@@ -45,7 +48,10 @@ impl Walk<'_> {
                     // GTK 3 and Qt name a combobox after its value.
                     Role::Combobox => true,
                     Role::Canvas | Role::Progress | Role::List | Role::Table | Role::Tree => unnamed,
-                    _ => control && (unnamed || (toolkit == Toolkit::Gtk4 && undoubled(&node.name).is_some())),
+                    _ => {
+                        control
+                            && (unnamed || (toolkit == Toolkit::Gtk4 && !doubles && undoubled(&node.name).is_some()))
+                    }
                 };
             // The Action interface is certain only on these; elsewhere GTK 3 would log an error for the question.
             let acts = match role {
@@ -56,12 +62,11 @@ impl Walk<'_> {
             let clickable = scope.web
                 && matches!(role, Role::Group | Role::Image | Role::Canvas | Role::Cell | Role::Row | Role::ListItem);
             pending.push((
-                self.has_value(item).then(|| object.interfaces(&mut batch)),
+                self.has_value(item).then(|| self.inventory.interfaces(object, &mut batch)),
                 labelled.then(|| object.relations(&mut batch)),
                 (self.request.details && own || (unnamed && (control || role == Role::Image)))
-                    .then(|| object.get::<String>(&mut batch, ACCESSIBLE, "Description")),
-                (detailed && !toolkit.is_browser())
-                    .then(|| object.get::<String>(&mut batch, ACCESSIBLE, "AccessibleId")),
+                    .then(|| self.inventory.description(object, &mut batch)),
+                (detailed && has_ids).then(|| object.get::<String>(&mut batch, ACCESSIBLE, "AccessibleId")),
                 ((detailed && scope.web) || (unnamed && role == Role::TextField))
                     .then(|| object.attributes(&mut batch)),
                 acts.then(|| object.action_count(&mut batch)),
@@ -148,7 +153,7 @@ impl Walk<'_> {
                 ranged.then(|| object.value(&mut batch, "CurrentValue")),
                 textual.then(|| object.text_length(&mut batch)),
                 hypertext.then(|| object.text(&mut batch, -1)),
-                leads.label.as_ref().map(|label| label.name(&mut batch)),
+                leads.label.as_ref().map(|label| self.inventory.name(label, &mut batch)),
                 actions,
             ));
         }
@@ -158,7 +163,7 @@ impl Walk<'_> {
             let item = &mut self.items[index];
             item.hypertext = replies.get(hypertext).unwrap_or_default();
             item.node.value = replies.get(number).map(number_text);
-            name_by_label(item, self.toolkit, replies.get(label));
+            name_by_label(item, self.link.app, replies.get(label));
             let actions: Vec<_> = actions.into_iter().filter_map(|name| replies.get(name)).collect();
             note_actions(item, self.toolkit, leads.actions, actions);
             match replies.get(length) {
@@ -221,8 +226,8 @@ fn without_tags(markup: &str) -> String {
     text.collect::<Vec<_>>().join(" ").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 }
 
-fn name_by_label(item: &mut Item, toolkit: Toolkit, label: Option<String>) {
-    let node = &mut item.node;
+fn name_by_label(item: &mut Item, app: &App, label: Option<String>) {
+    let (node, toolkit) = (&mut item.node, app.toolkit);
     if toolkit == Toolkit::Gtk4 && node.role != Role::Text && is_class_name(&node.name) {
         node.name.clear();
     }
@@ -233,12 +238,18 @@ fn name_by_label(item: &mut Item, toolkit: Toolkit, label: Option<String>) {
     if node.role == Role::Slider && node.description.trim().parse::<f64>().is_ok() {
         node.description.clear();
     }
-    match label.filter(|label| !(toolkit == Toolkit::Gtk4 && label.starts_with("Gtk") && is_class_name(label))) {
-        Some(_) if toolkit == Toolkit::Gtk4 && !node.name.is_empty() => {
-            node.name = undoubled(&node.name).unwrap_or(&node.name).into()
+    let label = label.filter(|label| !(toolkit == Toolkit::Gtk4 && label.starts_with("Gtk") && is_class_name(label)));
+    match undoubled(&node.name) {
+        Some(half)
+            if toolkit == Toolkit::Gtk4
+                && node.role.is_control()
+                && (label.is_some() || app.doubles_names.load(Ordering::Relaxed)) =>
+        {
+            app.doubles_names.fetch_or(label.as_deref() == Some(half), Ordering::Relaxed);
+            node.name = half.into();
         }
-        Some(label) => node.name = label,
-        None => {}
+        _ if toolkit == Toolkit::Gtk4 && !node.name.is_empty() => {}
+        _ => node.name = label.unwrap_or(std::mem::take(&mut node.name)),
     }
 }
 

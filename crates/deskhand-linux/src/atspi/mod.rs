@@ -6,6 +6,7 @@ mod content;
 mod frame;
 mod grid;
 mod hit;
+mod inventory;
 mod native;
 mod object;
 mod perform;

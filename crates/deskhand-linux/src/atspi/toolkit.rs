@@ -29,6 +29,12 @@ impl Toolkit {
         matches!(self, Self::Chromium | Self::Firefox)
     }
 
+    /// Browsers have theirs among the attributes, and GTK 4 answers with an empty one up to 4.8 at least.
+    pub fn has_ids(self, version: &str) -> bool {
+        let minor = version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+        !(self.is_browser() || (self == Self::Gtk4 && minor.is_some_and(|minor| minor <= 8)))
+    }
+
     /// GTK 4.8 sets SHOWING on the frame alone, and gives what is hidden no size.
     pub fn reports_showing(self) -> bool {
         self != Self::Gtk4

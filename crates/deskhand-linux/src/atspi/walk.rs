@@ -5,12 +5,14 @@
 
 use super::app::Link;
 use super::frame::{Frame, Mapping, Placement};
+use super::inventory::Inventory;
 use super::native::{self, State};
 use super::object::{COLLECTION, Extents, Handle, Object, Part};
 use super::toolkit::{Toolkit, is_class_name};
 use crate::dbus::Batch;
 use deskhand_model::{Code, Deadline, InWindow, Node, Reach, Read, Reading, Rect, Result, Role, States, Window};
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::atomic::Ordering;
 
 /// Elements per round, so that a walk that runs out of time keeps most of its work.
 const CHUNK: usize = 512;
@@ -22,6 +24,7 @@ const EVERYWHERE: Rect<InWindow> = Rect::new(-(1 << 20), -(1 << 20), 1 << 21, 1 
 
 pub struct Walk<'a> {
     pub link: Link<'a>,
+    pub inventory: Inventory,
     pub toolkit: Toolkit,
     pub request: &'a Read,
     pub window: &'a Window,
@@ -107,6 +110,7 @@ impl Frame {
         node.states.set(States::WANTS_ATTENTION, self.toolkit() == Toolkit::Chromium);
         let root = Item::new(self.object.clone(), 0, 0, node, scope);
         let mut walk = Walk {
+            inventory: Inventory::take(&mut link, request)?,
             link,
             toolkit: self.toolkit(),
             request,
@@ -124,6 +128,9 @@ impl Frame {
             Err(error) if error.code == Code::Timeout && !error.is_kind("cancelled") => walk.items[0].node.unread += 1,
             other => other?,
         }
+        // LibreOffice would list thousands of objects.
+        let visited = if walk.items.iter().any(|item| item.scope.office) { 0 } else { walk.seen.len() };
+        self.app.visited.store(visited as u32, Ordering::Relaxed);
         Ok(walk.assemble())
     }
 }
@@ -190,7 +197,7 @@ impl Walk<'_> {
         let (by_state, coordinates) = (self.toolkit.reports_showing(), self.toolkit.coordinates());
         let mut batch = Batch::default();
         let mut first_question = |object: &Object| match by_state {
-            true => (Some(object.state(&mut batch)), None),
+            true => (Some(self.inventory.state(object, &mut batch)), None),
             false => (None, Some(object.extents(&mut batch, coordinates))),
         };
         let pending: Vec<_> = chunk.iter().map(|candidate| first_question(&candidate.object)).collect();
@@ -205,13 +212,25 @@ impl Walk<'_> {
         }
 
         let mut batch = Batch::default();
-        let mut second_question = |Probe { candidate: Candidate { object, .. }, extents, .. }: &Probe| match by_state {
-            true => (object.role(&mut batch), None, Some(object.extents(&mut batch, coordinates)), None),
-            false => {
-                let drawn = extents.map(|extents| object.contains_centre(&mut batch, extents, coordinates));
-                (object.role(&mut batch), Some(object.state(&mut batch)), None, drawn)
-            }
-        };
+        let mut second_question =
+            |Probe { candidate: Candidate { object, parent, .. }, extents, .. }: &Probe| match by_state {
+                true => {
+                    (self.inventory.role(object, &mut batch), None, Some(object.extents(&mut batch, coordinates)), None)
+                }
+                false => {
+                    // A plain box or grid puts no child away.
+                    let plain = matches!(self.items[*parent].node.name.as_str(), "GtkBox" | "GtkGrid");
+                    let drawn = extents
+                        .filter(|_| !plain)
+                        .map(|extents| object.contains_centre(&mut batch, extents, coordinates));
+                    (
+                        self.inventory.role(object, &mut batch),
+                        Some(self.inventory.state(object, &mut batch)),
+                        None,
+                        drawn,
+                    )
+                }
+            };
         let pending: Vec<_> = probes.iter().map(&mut second_question).collect();
         let replies = self.link.run(&batch)?;
         for (mut probe, (role, state, extents, drawn)) in probes.into_iter().zip(pending) {
@@ -378,12 +397,12 @@ impl Walk<'_> {
                 && !item.state.contains(State::MANAGES_DESCENDANTS);
             let nameless =
                 matches!(item.native, native::SCROLL_BAR | native::VIEWPORT) || item.node.role == Role::Separator;
-            let name = (!nameless).then(|| item.object.name(&mut batch));
+            let name = (!nameless).then(|| self.inventory.name(&item.object, &mut batch));
             let counted = !plain && self.may_have_content(item);
             pending.push((
                 name,
-                plain.then(|| item.object.children(&mut batch)),
-                counted.then(|| item.object.child_count(&mut batch)),
+                plain.then(|| self.inventory.children(&item.object, &mut batch)),
+                counted.then(|| self.inventory.child_count(&item.object, &mut batch)),
             ));
         }
         let replies = self.link.run(&batch)?;
@@ -441,7 +460,7 @@ impl Walk<'_> {
     /// What is inside a named button only repeats the name, unless it is an open popup or the real button.
     fn is_named_leaf(&self, item: &Item) -> bool {
         let Node { role, name, .. } = &item.node;
-        let named = !name.is_empty() && !(self.toolkit == Toolkit::Gtk4 && is_class_name(name));
+        let named = !(name.is_empty() || (self.toolkit == Toolkit::Gtk4 && is_class_name(name)));
         let wraps = self.toolkit == Toolkit::Gtk4 && !item.state.contains(State::FOCUSABLE);
         (*role == Role::Button || role.is_two_state())
             && named

@@ -88,7 +88,8 @@ impl Transport<RoleServer> for Lines {
     type Error = io::Error;
 
     fn send(&mut self, message: TxJsonRpcMessage<RoleServer>) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        async move { tokio::task::spawn_blocking(move || write(&message)).await? }
+        let written = tokio::task::spawn_blocking(move || write(&message));
+        async { written.await? }
     }
 
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
