@@ -2,7 +2,7 @@
 
 use crate::tree::address::Address;
 use clap::{Args, ValueEnum, value_parser};
-use deskhand_model::{Button, Code, Key, Result, WindowId};
+use deskhand_model::{Button, Code, Key, Result, Window, WindowId};
 use serde::{Deserialize, Serialize};
 use std::str::FromStr;
 use std::time::Duration;
@@ -102,9 +102,49 @@ pub struct Acting {
     /// With --foreground: refuse unless the window has the focus already
     #[arg(long, requires = "foreground")]
     pub no_auto_focus: bool,
+    /// With --foreground: go to the window's workspace for the action, and come back
+    #[arg(long, requires = "foreground", conflicts_with = "bring_to_current_space")]
+    pub space_switch: bool,
+    /// With --foreground: move the window to the current workspace first
+    #[arg(long, requires = "foreground")]
+    pub bring_to_current_space: bool,
     /// With --foreground: how long the window may take to get the focus [default: 2s]
     #[arg(long, value_name = "TIME", value_parser = duration, requires = "foreground")]
     pub focus_timeout: Option<Duration>,
+}
+
+// An app, which may also be named by itself.
+#[derive(Args)]
+pub struct Named {
+    /// The app, as for --app
+    #[arg(conflicts_with_all = ["app", "pid"])]
+    name: Option<String>,
+    #[command(flatten)]
+    target: Target,
+}
+
+// For an operation whose purpose is to disturb.
+#[derive(Args)]
+pub struct Disturbing {
+    /// Needed, since the person will notice
+    #[arg(long)]
+    foreground: bool,
+}
+
+impl Named {
+    pub fn target(&self) -> Target {
+        Target { app: self.name.clone().or(self.target.app.clone()), ..self.target.clone() }
+    }
+}
+
+impl Disturbing {
+    pub fn check(&self) -> Result<Duration> {
+        let refused = || {
+            Code::ForegroundRequired
+                .error("This takes the person's focus or changes what they see.", "Pass --foreground.")
+        };
+        self.foreground.then_some(Duration::ZERO).ok_or_else(refused)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
@@ -150,6 +190,10 @@ impl From<&str> for Json {
 impl Target {
     /// The names of its parameters.
     pub const FIELDS: [&str; 5] = ["app", "pid", "window_id", "window_title", "window_index"];
+
+    pub fn of(window: &Window) -> Self {
+        Self { window_id: Some(window.id), ..Self::default() }
+    }
 
     pub fn is_empty(&self) -> bool {
         self.app.is_none()

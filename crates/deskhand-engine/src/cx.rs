@@ -5,7 +5,7 @@ use crate::batch::Progress;
 use crate::memory::{Memory, Session};
 use crate::tree::view::View;
 use crate::{Engine, Request, Settings};
-use deskhand_model::{Backend, Deadline, Read, Result, Window};
+use deskhand_model::{Backend, Deadline, Read, Result, Window, WindowId};
 use parking_lot::{MappedMutexGuard, MutexGuard};
 use std::sync::Arc;
 
@@ -23,6 +23,8 @@ pub struct Cx<'a> {
     pub named: Option<Window>,
     /// Set while the call is a step of a batch.
     pub batch: Option<Progress>,
+    /// What an action changed will not be shown. A row made for it would count as shown, and let a renamed ref pass.
+    pub quiet: bool,
 }
 
 impl<'a> Cx<'a> {
@@ -37,6 +39,7 @@ impl<'a> Cx<'a> {
             sent: false,
             named: None,
             batch: None,
+            quiet: false,
         }
     }
 
@@ -52,6 +55,18 @@ impl<'a> Cx<'a> {
     /// The windows that the policy lets the caller see, front to back.
     pub fn windows(&self) -> Result<Vec<Window>> {
         Ok(self.all_windows()?.0)
+    }
+
+    pub fn window_now(&self, id: WindowId) -> Result<Option<Window>> {
+        Ok(self.windows()?.into_iter().find(|window| window.id == id))
+    }
+
+    /// Works in a part of the desktop itself, which is not to become the session's target.
+    pub fn aside<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let target = self.session().target.clone();
+        let result = work(self);
+        (self.session().target, self.named) = (target, None);
+        result
     }
 
     /// The permitted windows, and the denied ones.

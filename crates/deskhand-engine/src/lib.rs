@@ -5,10 +5,12 @@
 
 mod act;
 mod args;
+mod arranging;
 mod batch;
 mod cx;
 mod describe;
 mod memory;
+mod menu;
 mod op;
 mod ops;
 mod params;
@@ -17,6 +19,7 @@ mod policy;
 mod reply;
 pub mod schema;
 mod settings;
+mod surface;
 mod target;
 mod text;
 mod tree;
@@ -93,6 +96,11 @@ impl Engine {
         capabilities.iter().all(|capability| {
             capability.available || !matches!(capability.name, "display" | "session_bus" | "accessibility")
         })
+    }
+
+    /// Whether ending now would lose something of the person's.
+    pub fn is_needed(&self) -> bool {
+        self.backend.holds_clipboard()
     }
 
     /// Lets go of everything on the desktop.

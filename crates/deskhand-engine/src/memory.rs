@@ -32,6 +32,7 @@ pub struct Session {
     pub cursor: Option<[i32; 2]>,
     /// A hash of the address and key that JEV's gateway has refused.
     pub jev_refused: Option<u64>,
+    pub clipboards: HashMap<String, Vec<deskhand_model::Clip>>,
     pub used: Option<Instant>,
 }
 

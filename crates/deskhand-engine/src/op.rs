@@ -100,6 +100,16 @@ impl<T: Op> Runnable for T {
 }
 
 impl Spec {
+    /// An action that anyone may call.
+    pub(crate) const fn action(command: &'static str, examples: &'static [&'static str]) -> Self {
+        Self { command, touches: Touches::App, offered: Offered::Everywhere, timeout: ACTION_TIME, examples }
+    }
+
+    /// A read that anyone may call.
+    pub(crate) const fn read(command: &'static str, examples: &'static [&'static str]) -> Self {
+        Self { command, touches: Touches::Nothing, offered: Offered::Everywhere, timeout: SEARCH_TIME, examples }
+    }
+
     /// As a tool or a batch step: `set_value`, `app_launch`.
     pub fn name(&self) -> String {
         self.command.replace([' ', '-'], "_")

@@ -20,6 +20,8 @@ pub struct Policy {
     read_only: bool,
     /// Agents may launch any program, with arguments, which is as good as a shell.
     allow_launch_commands: bool,
+    /// Agents may read and write files by way of the clipboard.
+    allow_clipboard_files: bool,
 }
 
 /// As for `--app`.
@@ -113,6 +115,16 @@ impl Cx<'_> {
             true => Ok(()),
             false => Err(denied_app(names.first().map_or("", String::as_str))),
         }
+    }
+
+    pub fn permit_files(&self, asked: bool) -> Result<()> {
+        if asked
+            && self.request.front != Front::CommandLine
+            && !self.settings.policies().all(|policy| policy.allow_clipboard_files)
+        {
+            return Err(denied("files", "An agent needs policy.allow_clipboard_files to name a file here."));
+        }
+        Ok(())
     }
 
     /// An agent could otherwise overwrite any of the person's files with a picture.

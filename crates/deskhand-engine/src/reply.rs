@@ -47,6 +47,17 @@ impl Outcome {
         Self { data, text: text.into(), effect: None, error: None, exit: 0, image: None }
     }
 
+    /// An action whose wanted state was looked for. `instead` says what was found, if not that.
+    pub(crate) fn read_back(what: &str, changed: bool, instead: Option<&str>) -> Self {
+        let effect = if instead.is_some() { Effect::SuspectedNoop } else { Effect::Confirmed };
+        let data = json!({"changed": changed && instead.is_none(), "evidence": if instead.is_some() { json!([]) } else { json!(["readback"]) }});
+        let error = instead.map(|found| {
+            Code::ActionFailed.error(found, "Look at how things stand before you retry.").kind("no_effect")
+        });
+        Self::new(data, format!("{effect}: {what}{}", if changed { "" } else { " (already so)" }))
+            .with_effect(effect, error)
+    }
+
     pub(crate) fn with_effect(self, effect: Effect, error: Option<Error>) -> Self {
         Self { effect: Some(effect), exit: u8::from(error.is_some()), error, ..self }
     }

@@ -15,6 +15,21 @@ pub type Properties = Map<String, Value>;
 /// The flag groups that many steps share. They are described once, and the rest are only listed.
 const SHARED: [&str; 3] = ["Element", "Action", "Target"];
 
+/// A step takes these without their being listed, which would cost every conversation more than it gives.
+const RARE: [&str; 11] = [
+    "pid",
+    "window_title",
+    "window_index",
+    "snapshot",
+    "no_auto_focus",
+    "focus_timeout",
+    "space_switch",
+    "bring_to_current_space",
+    "allow_large",
+    "wpm",
+    "restore_delay",
+];
+
 impl Entry {
     pub fn summary(&self) -> String {
         self.command().get_about().map(|about| as_parameters(&about.to_string())).unwrap_or_default()
@@ -34,7 +49,8 @@ impl Entry {
     /// Its name with its own parameters, as in `click(button,count)`.
     pub fn signature(&self) -> String {
         let command = self.command();
-        let own = params::offered(&command).filter(|arg| !is_shared(arg) && arg.get_id() != "timeout");
+        let own = params::offered(&command)
+            .filter(|arg| !is_shared(arg) && !RARE.contains(&arg.get_id().as_str()) && arg.get_id() != "timeout");
         format!("{}({})", self.spec.name(), own.map(params::name).collect::<Vec<_>>().join(","))
     }
 }
@@ -57,8 +73,13 @@ fn is_shared(arg: &Arg) -> bool {
 
 fn bare(arg: &Arg) -> Value {
     let parser = arg.get_value_parser();
-    let choices: Vec<_> =
-        parser.possible_values().into_iter().flatten().map(|choice| choice.get_name().to_owned()).collect();
+    let choices: Vec<_> = parser
+        .possible_values()
+        .into_iter()
+        .flatten()
+        .filter(|choice| !choice.is_hide_set())
+        .map(|choice| choice.get_name().to_owned())
+        .collect();
     match arg.get_action() {
         ArgAction::SetTrue => json!({"type": "boolean"}),
         ArgAction::Append => json!({"type": "array", "items": {"type": "string"}}),
@@ -84,15 +105,12 @@ fn step() -> Value {
     let steps = || TABLE.iter().filter(|entry| entry.spec.is_step());
     let actions = || steps().filter(|entry| entry.spec.acts() || !entry.spec.is_tool());
     let names: Vec<_> = steps().map(|entry| entry.spec.name()).collect();
-    let signatures: Vec<_> = actions().map(Entry::signature).collect();
+    let signatures: Vec<_> = actions().map(Entry::signature).filter(|signature| !signature.ends_with("()")).collect();
     let about = format!("With their own fields: {}", signatures.join(" "));
     let mut properties =
         Properties::from_iter([("op".into(), json!({"type": "string", "enum": names, "description": about}))]);
     for command in actions().map(Entry::command) {
-        // A step that has no target follows the batch's, so one way to name another is enough here.
-        let listed = |arg: &&Arg| {
-            arg.get_help_heading() != Some("Target") || matches!(arg.get_id().as_str(), "app" | "window_id")
-        };
+        let listed = |arg: &&Arg| !RARE.contains(&arg.get_id().as_str());
         for arg in params::offered(&command).filter(listed) {
             let schema = if is_shared(arg) { described(arg) } else { bare(arg) };
             let known = properties.entry(params::name(arg)).or_insert_with(|| schema.clone());

@@ -44,6 +44,28 @@ impl Cx<'_> {
     }
 }
 
+impl Cx<'_> {
+    /// The windows of one app that a target names, with their dialogs, front to back. Never empty.
+    pub fn family(&mut self, target: &Target, purpose: Purpose, exact: bool) -> Result<Vec<Window>> {
+        let (all, denied) = self.all_windows()?;
+        refuse_denied(target, &all, &denied)?;
+        let named: Vec<_> = match target.is_empty() {
+            true => {
+                let window = self.window(target, None, purpose)?;
+                all.iter().filter(|other| other.same_app(&window) && other.is_shell() == window.is_shell()).collect()
+            }
+            false => matching(target, &all, exact)?,
+        };
+        let Some(first) = named.first() else { return Err(closed()) };
+        if !named.iter().all(|window| window.same_app(first)) {
+            return Err(listing(Code::AmbiguousTarget, "Several processes match:", "Name one by --pid.", &named));
+        }
+        self.named.get_or_insert((*first).clone());
+        let belongs = |window: &&Window| named.iter().any(|own| own.id == window.id || is_dialog_of(window, own));
+        Ok(all.iter().filter(belongs).cloned().collect())
+    }
+}
+
 /// Tells a denied app from an absent one. Not by title, which would let a caller spell that out.
 pub fn refuse_denied(target: &Target, permitted: &[Window], denied: &[Window]) -> Result<()> {
     let app = Target { window_title: None, window_index: None, ..target.clone() };
@@ -69,7 +91,7 @@ pub fn matching<'a>(target: &Target, windows: &'a [Window], exact: bool) -> Resu
             |pid| format!("has pid {pid}"),
         );
         let mut running: Vec<_> =
-            windows.iter().filter(|window| !window.shell).map(|window| word(&window.app.name)).collect();
+            windows.iter().filter(|window| !window.is_shell()).map(|window| word(&window.app.name)).collect();
         running.sort();
         running.dedup();
         let others =
@@ -89,7 +111,7 @@ pub fn matching<'a>(target: &Target, windows: &'a [Window], exact: bool) -> Resu
     }
     match target.window_id {
         Some(id) => found.retain(|window| window.id == id),
-        None if found.iter().any(|window| !window.shell) => found.retain(|window| !window.shell),
+        None if found.iter().any(|window| !window.is_shell()) => found.retain(|window| !window.is_shell()),
         None => {}
     }
     if let Some(index) = target.window_index {
@@ -118,7 +140,7 @@ pub fn has_name(name: &str, part: &str) -> bool {
 
 /// An app's dialogs may be of another class than its main window.
 pub fn is_dialog_of(window: &Window, owner: &Window) -> bool {
-    window.parent == Some(owner.id) || (owner.same_app(window) && (window.modal || window.parent.is_some()))
+    window.parent == Some(owner.id) || (owner.same_app(window) && (window.is_dialog()))
 }
 
 fn of_app<'a>(name: &str, windows: &'a [Window], exact: bool) -> Vec<&'a Window> {
@@ -223,6 +245,14 @@ pub fn line(window: &Window) -> String {
     format!("{} app={} pid={}", describe(window), word(&window.app.name), window.app.pid)
 }
 
+/// With its bounds and its flags.
+pub fn state_line(window: &Window) -> String {
+    let flags: String = flags(window).iter().filter(|(_, holds)| *holds).map(|(flag, _)| format!(" {flag}")).collect();
+    let bounds = if window.placed { format!(" [{}]", window.bounds) } else { String::new() };
+    let space = window.space.filter(|_| !window.on_screen && !window.minimized).map(|space| format!(" space={space}"));
+    format!("{}{bounds}{flags}{}", line(window), space.unwrap_or_default())
+}
+
 pub fn window_json(window: &Window) -> Value {
     let mut json = json!({"id": window.id, "title": window.title});
     if window.placed {
@@ -235,19 +265,21 @@ pub fn listed_json(window: &Window) -> Value {
     let mut json = window_json(window);
     json["app"] = window.app.name.as_str().into();
     json["pid"] = window.app.pid.into();
+    json["space"] = window.space.into();
     for (name, holds) in flags(window) {
         json[name] = holds.into();
     }
     json
 }
 
-pub fn flags(window: &Window) -> [(&'static str, bool); 5] {
+pub fn flags(window: &Window) -> [(&'static str, bool); 6] {
     let elsewhere = !window.on_screen && !window.minimized;
     [
         ("focused", window.focused),
         ("minimized", window.minimized),
+        ("maximized", window.maximized),
         ("elsewhere", elsewhere),
         ("modal", window.modal),
-        ("shell", window.shell),
+        ("shell", window.is_shell()),
     ]
 }

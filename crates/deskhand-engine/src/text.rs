@@ -57,6 +57,12 @@ pub fn tidy(text: &str) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
+/// What is left of a label without its case, its mnemonic and its closing punctuation.
+pub fn label_key(label: &str) -> String {
+    let bare = tidy(label).to_lowercase().replace(['_', '&', '~'], "").replace('’', "'");
+    bare.trim_end_matches(['.', '…', ':', '!', ' ']).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 pub fn contains_ignoring_case(text: &str, lower_case_part: &str) -> bool {
     text.to_lowercase().contains(lower_case_part)
 }

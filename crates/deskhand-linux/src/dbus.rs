@@ -77,6 +77,17 @@ impl Batch {
         }
     }
 
+    /// A call of which only the success matters.
+    pub fn tell(
+        &mut self,
+        to: Target,
+        interface: &str,
+        member: &str,
+        body: &(impl Serialize + DynamicType),
+    ) -> Pending<()> {
+        Pending { index: self.push(to, interface, member, body), decode: |_| Some(()), known: None }
+    }
+
     /// One property at a time: `GetAll` crashes Qt.
     pub fn get<T: DeserializeOwned + Type>(&mut self, to: Target, interface: &str, property: &str) -> Pending<T> {
         Pending {
@@ -87,8 +98,7 @@ impl Batch {
     }
 
     pub fn set<T: Serialize + Type>(&mut self, to: Target, interface: &str, property: &str, value: T) -> Pending<()> {
-        let body = (interface, property, as_variant::Serialize(&value));
-        Pending { index: self.push(to, PROPERTIES, "Set", &body), decode: |_| Some(()), known: None }
+        self.tell(to, PROPERTIES, "Set", &(interface, property, as_variant::Serialize(&value)))
     }
 
     /// A call that cannot be encoded, as to a malformed name that an app gave us, is simply never answered.

@@ -74,7 +74,8 @@ pub fn find(name: &str, caller: &Caller) -> Result<(PathBuf, Vec<String>, Progra
 }
 
 impl Plan {
-    pub fn new(launch: &Launch) -> Result<Self> {
+    /// `accessibility_bus` is where the display says that bus is.
+    pub fn new(launch: &Launch, accessibility_bus: Option<String>) -> Result<Self> {
         static LAUNCHES: AtomicU32 = AtomicU32::new(0);
         let Launch { name, caller, .. } = *launch;
         let (program, fixed, Program { names, .. }) = find(name, caller)?;
@@ -84,6 +85,12 @@ impl Plan {
         let environment = caller.environment.iter().filter(|(name, _)| !ACCESSIBILITY_OFF.contains(&name.as_str()));
         command.env_clear().envs(environment.cloned()).envs(ACCESSIBILITY_ON).env(MARK, &mark);
         command.envs(std::env::var(crate::sandbox::MARK).map(|id| (crate::sandbox::MARK, id)));
+        // An app finds its running instance on the session bus.
+        if launch.apart {
+            command
+                .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
+                .envs(accessibility_bus.map(|address| ("AT_SPI_BUS_ADDRESS", address)));
+        }
         Ok(Self { command, kin: Kin { mark, pid: Arc::default(), names } })
     }
 

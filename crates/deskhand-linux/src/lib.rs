@@ -5,6 +5,7 @@ mod dbus;
 mod launch;
 mod process;
 pub mod sandbox;
+mod shell;
 mod x11;
 
 pub use launch::detached;
@@ -64,8 +65,12 @@ impl Linux {
                 return Ok(Ok(frame));
             }
             // An app that is on the bus may be about to list the window.
-            if !registry.roots.iter().any(|(_, pid)| *pid == window.app.pid) || patience.sleep(TREE_POLL).is_err() {
+            if !registry.roots.iter().any(|(_, pid)| *pid == window.app.pid) {
                 return Ok(Err(process::family(window.app.pid).toolkit().switched_off()));
+            }
+            if self.accessibility.has_waited_for(window) || patience.sleep(TREE_POLL).is_err() {
+                deadline.check()?;
+                return Ok(Err(self.accessibility.give_up_on(window)));
             }
         }
     }
@@ -115,10 +120,16 @@ impl Host for Linux {
     }
 
     fn launch(&self, launch: &Launch, _: &Deadline) -> Result<Box<dyn Launched>> {
-        let plan = launch::Plan::new(launch)?;
         let display = self.display()?;
+        let plan = launch::Plan::new(launch, display.accessibility_bus())?;
         let guard = if launch.foreground { None } else { Some(display.guard(x11::Ward::Launch(plan.kin.clone()))?) };
         plan.start(guard)
+    }
+
+    fn command_of(&self, pid: u32, caller: &Caller) -> Result<(Vec<String>, Caller)> {
+        process::command(pid, caller).ok_or_else(|| {
+            Code::NotSupported.error("How the app was started cannot be read.", "Use `app quit` and `app launch`.")
+        })
     }
 
     fn is_running(&self, pid: u32) -> bool {
@@ -145,8 +156,38 @@ impl Windows for Linux {
         Ok(self.display()?.windows()?)
     }
 
-    fn close(&self, window: &Window, _: &Deadline) -> Result<()> {
-        Ok(self.display()?.close(window)?)
+    fn arrange(&self, window: &Window, change: Arrange, deadline: &Deadline) -> Result<()> {
+        Ok(self.display()?.arrange(window, change, deadline)?)
+    }
+
+    fn spaces(&self, _: &Deadline) -> Result<Spaces> {
+        Ok(self.display()?.spaces()?)
+    }
+
+    fn switch_space(&self, index: u32, _: &Deadline) -> Result<()> {
+        Ok(self.display()?.switch_space(index)?)
+    }
+}
+
+impl Clipboard for Linux {
+    fn offer(&self, deadline: &Deadline) -> Result<Offer> {
+        Ok(self.display()?.clipboard_offer(deadline)?)
+    }
+
+    fn fetch(&self, format: &str, most: usize, deadline: &Deadline) -> Result<Option<Clip>> {
+        Ok(self.display()?.fetch_clip(format, most, deadline)?)
+    }
+
+    fn fetch_all(&self, most: usize, deadline: &Deadline) -> Result<Vec<Clip>> {
+        Ok(self.display()?.fetch_clips(most, deadline)?)
+    }
+
+    fn put(&self, clips: Vec<Clip>, _: &Deadline) -> Result<Box<dyn Lease>> {
+        Ok(self.display()?.put_clips(clips)?)
+    }
+
+    fn holds_clipboard(&self) -> bool {
+        self.display.lock().as_ref().is_some_and(|display| display.holds_clipboard())
     }
 }
 
@@ -206,6 +247,10 @@ impl Input for Linux {
 
     fn guard(&self, window: &Window, _: &Deadline) -> Result<Box<dyn Guard>> {
         self.display()?.guard(x11::Ward::Window(Box::new(window.clone())))
+    }
+
+    fn guard_process(&self, pid: u32, _: &Deadline) -> Result<Box<dyn Guard>> {
+        self.display()?.guard(x11::Ward::Process(pid))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What /proc tells about processes.
 
 use crate::atspi::Toolkit;
+use deskhand_model::{App, Caller};
 use rustix::process::{Pid, Signal};
 use serde::{Deserialize, Serialize};
 use std::fs;
@@ -93,6 +94,43 @@ pub fn names(pid: u32) -> Vec<String> {
     });
     let others = if interpreter { [script, None] } else { [started_as, program.map(PathBuf::from)] };
     others.iter().flatten().filter_map(|path| file_name(path)).filter(|name| !name.starts_with('-')).collect()
+}
+
+/// A process as an app, for one that may have no window.
+pub fn app(pid: u32) -> App {
+    let aliases = names(pid);
+    App { name: aliases.first().map_or_else(|| "unknown".into(), |name| name.to_lowercase()), pid, aliases }
+}
+
+/// Its command line, and its folder and environment as far as it has kept them.
+pub fn command(pid: u32, caller: &Caller) -> Option<(Vec<String>, Caller)> {
+    let strings = |file: &str| {
+        let all = String::from_utf8(fs::read(format!("/proc/{pid}/{file}")).ok()?).ok()?;
+        Some(all.trim_end_matches('\0').split('\0').map(String::from).collect::<Vec<_>>())
+    };
+    let mut words = strings("cmdline")?;
+    // Chromium rewrites its arguments into one string, and writes over its environment to do so.
+    if let [line] = &words[..] {
+        words = line
+            .split(" --")
+            .enumerate()
+            .map(|(index, word)| if index == 0 { word.into() } else { format!("--{word}") })
+            .collect();
+        let last = words.pop()?;
+        words.extend(if Path::new(&last).exists() { vec![last] } else { last.split(' ').map(String::from).collect() });
+    }
+    let pairs = strings("environ")
+        .into_iter()
+        .flatten()
+        .filter_map(|pair| pair.split_once('=').map(|(name, value)| (name.into(), value.into())));
+    let mut own = Caller { folder: fs::read_link(format!("/proc/{pid}/cwd")).ok()?, environment: pairs.collect() };
+    if own.variable("DISPLAY").is_none() {
+        own.environment.clone_from(&caller.environment);
+    }
+    if crate::launch::find_program(&words[0], &own).is_none() {
+        words[0] = program(pid)?.to_str()?.into();
+    }
+    Some((words, own))
 }
 
 pub fn is_bus_proxy(pid: u32) -> bool {

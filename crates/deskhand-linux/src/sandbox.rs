@@ -212,9 +212,10 @@ impl Sandbox {
         {
             return Err(self.failure("at-spi-bus-launcher"));
         }
-        let managed =
-            || announces("_NET_SUPPORTING_WM_CHECK") == Some(true) && announces("_NET_WORKAREA") == Some(true);
+        let managed = || announces("_NET_SUPPORTING_WM_CHECK") == Some(true);
         deadline.until(POLL, || Ok(managed() || !matches!(manager.try_wait(), Ok(None))))?;
+        // Openbox misses windows until it has set this. KWin sets it only once there is one.
+        deadline.at_most(GRACE).until(POLL, || Ok(announces("_NET_WORKAREA") == Some(true)))?;
         if managed() { Ok(()) } else { Err(self.failure("The window manager")) }
     }
 

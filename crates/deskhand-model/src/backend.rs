@@ -2,15 +2,16 @@
 //! a default body, so a backend cannot succeed by omission.
 
 use crate::{
-    Cells, Deadline, Element, Error, Grid, Guard, InWindow, Input, Node, OnScreen, Point, Rect, Result, Screen, Window,
+    Arrange, Cells, Clipboard, Deadline, Element, Error, Grid, Guard, InWindow, Input, Node, OnScreen, Point, Rect,
+    Result, Screen, Shell, Spaces, Window,
 };
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 use std::path::PathBuf;
 
-pub trait Backend: Host + Windows + Tree + Input + Capture + Send + Sync {}
+pub trait Backend: Host + Windows + Tree + Input + Capture + Clipboard + Shell + Send + Sync {}
 
-impl<T: Host + Windows + Tree + Input + Capture + Send + Sync> Backend for T {}
+impl<T: Host + Windows + Tree + Input + Capture + Clipboard + Shell + Send + Sync> Backend for T {}
 
 pub trait Host {
     /// Checks each piece that the backend needs.
@@ -20,6 +21,8 @@ pub trait Host {
     fn find_app(&self, name: &str, caller: &Caller) -> Result<Program>;
     fn launch(&self, launch: &Launch, deadline: &Deadline) -> Result<Box<dyn Launched>>;
 
+    /// The program and arguments that a process was started with, and where.
+    fn command_of(&self, pid: u32, caller: &Caller) -> Result<(Vec<String>, Caller)>;
     fn is_running(&self, pid: u32) -> bool;
 
     /// Ends a process, without a chance to save.
@@ -33,8 +36,9 @@ pub trait Windows {
     /// Every top-level window, front to back. It asks no app, so a hung one cannot delay it.
     fn windows(&self, deadline: &Deadline) -> Result<Vec<Window>>;
 
-    /// Asks a window to close, as its close button does.
-    fn close(&self, window: &Window, deadline: &Deadline) -> Result<()>;
+    fn arrange(&self, window: &Window, change: Arrange, deadline: &Deadline) -> Result<()>;
+    fn spaces(&self, deadline: &Deadline) -> Result<Spaces>;
+    fn switch_space(&self, index: u32, deadline: &Deadline) -> Result<()>;
 }
 
 pub trait Tree {
@@ -115,6 +119,8 @@ pub struct Launch<'a> {
     pub name: &'a str,
     pub arguments: &'a [String],
     pub caller: &'a Caller,
+    /// Keep it from handing over to an instance that is running.
+    pub apart: bool,
     /// Whether its windows may take the focus.
     pub foreground: bool,
 }
@@ -143,6 +149,8 @@ pub struct Read {
     pub cell: Option<(u32, u32)>,
     /// Read the identifier and description of every element, not of controls alone.
     pub details: bool,
+    /// Read the closed menus of the menu bar too, with their shortcuts, where the toolkit tells them.
+    pub menus: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

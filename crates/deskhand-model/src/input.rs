@@ -68,6 +68,8 @@ pub trait Input {
 
     /// Keeps the app of this window from taking the keyboard or rising over the person's window.
     fn guard(&self, window: &Window, deadline: &Deadline) -> Result<Box<dyn Guard>>;
+    /// The same for a process that may have no window yet.
+    fn guard_process(&self, pid: u32, deadline: &Deadline) -> Result<Box<dyn Guard>>;
 }
 
 pub trait Guard: Send {

@@ -2,6 +2,7 @@
 
 mod backend;
 mod cells;
+mod clipboard;
 mod deadline;
 mod error;
 mod geometry;
@@ -9,11 +10,13 @@ mod input;
 mod keys;
 mod node;
 mod role;
+mod shell;
 mod turn;
 mod window;
 
 pub use backend::*;
 pub use cells::*;
+pub use clipboard::*;
 pub use deadline::*;
 pub use error::*;
 pub use geometry::*;
@@ -21,5 +24,6 @@ pub use input::*;
 pub use keys::*;
 pub use node::*;
 pub use role::*;
+pub use shell::*;
 pub use turn::*;
 pub use window::*;

@@ -83,6 +83,8 @@ bitflags::bitflags! {
         const WANTS_ATTENTION = 1 << 27;
         /// A dialog that takes an early click for an accident, and ignores it.
         const WARY = 1 << 28;
+        /// The top of a popover, or of whatever else is drawn over the window for a while.
+        const OVERLAY = 1 << 29;
     }
 }
 
@@ -107,6 +109,8 @@ pub struct Node {
     pub value_unread: usize,
     pub identifier: String,
     pub description: String,
+    /// A menu item's chord, as `press` takes it.
+    pub shortcut: String,
     pub states: States,
     pub bounds: Option<Rect<InWindow>>,
     /// The part of `bounds` that no scroll area or window edge clips.
@@ -130,6 +134,7 @@ impl Node {
             value_unread: 0,
             identifier: String::new(),
             description: String::new(),
+            shortcut: String::new(),
             states: States::empty(),
             bounds: None,
             visible: None,

@@ -20,15 +20,48 @@ pub struct Window {
     pub placed: bool,
     pub focused: bool,
     pub minimized: bool,
+    pub maximized: bool,
+    /// Its workspace, unless it is on all of them.
+    pub space: Option<u32>,
     /// Shown on the current workspace.
     pub on_screen: bool,
     pub modal: bool,
     /// The window that this one is a dialog of. It may belong to another process.
     pub parent: Option<WindowId>,
-    /// A panel, a dock, the desktop or a splash screen: nothing to work in.
-    pub shell: bool,
+    pub kind: Kind,
     /// The open menus, lists and tooltips of its app.
     pub popups: Vec<Popup>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Normal,
+    Dialog,
+    /// A dock or a task bar.
+    Panel,
+    Notification,
+    /// The desktop's background, or a splash screen.
+    Backdrop,
+}
+
+/// What can be asked of a window. None of it is promised: the engine reads the result back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arrange {
+    Focus,
+    /// The x, y, width and height of its content, as far as they are to change.
+    Place([Option<i32>; 4]),
+    Minimize,
+    Maximize,
+    /// Undoes a minimise if there is one, or else a maximise.
+    Restore,
+    MoveToSpace(u32),
+    /// As its close button does.
+    Close,
+}
+
+pub struct Spaces {
+    pub names: Vec<String>,
+    pub current: u32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +94,15 @@ impl Window {
     /// The content in its own coordinates.
     pub fn content(&self) -> Rect<InWindow> {
         self.bounds.in_window(self.bounds)
+    }
+
+    /// A part of the desktop itself, and nothing to work in.
+    pub fn is_shell(&self) -> bool {
+        !matches!(self.kind, Kind::Normal | Kind::Dialog)
+    }
+
+    pub fn is_dialog(&self) -> bool {
+        self.kind == Kind::Dialog || self.modal || self.parent.is_some()
     }
 
     pub fn has_menu_open(&self) -> bool {

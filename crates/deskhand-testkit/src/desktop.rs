@@ -134,6 +134,17 @@ impl Desktop {
         (line, App::new(if toolkit == Toolkit::Calc { "calc".into() } else { name }, journal))
     }
 
+    /// Starts a fixture that is no form, with its arguments.
+    pub fn script(&self, name: &str) -> App {
+        let journal = self.path(&format!("{}.journal", self.children.borrow().len()));
+        self.spawn(&format!(
+            "env JOURNAL={} /usr/bin/python3 {}/fixtures/{name}",
+            journal.display(),
+            env!("CARGO_MANIFEST_DIR")
+        ));
+        App::new(name.into(), journal)
+    }
+
     #[track_caller]
     pub fn form(&self, toolkit: Toolkit) -> App {
         self.form_with(toolkit, "", "")

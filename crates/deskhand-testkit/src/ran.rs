@@ -22,7 +22,7 @@ impl Ran {
 
     #[track_caller]
     fn expect(self, holds: bool, what: &str) -> Self {
-        assert!(holds, "`{}` is not {what}: {:.2500}", self.line, self.json.to_string());
+        assert!(holds, "`{}` is not {what}: {} in {:.2500}", self.line, self.json["error"], self.json.to_string());
         self
     }
 
@@ -63,6 +63,12 @@ impl Ran {
 
     pub fn data(&self, field: &str) -> &Value {
         &self.json["data"][field]
+    }
+
+    /// The number of the window that it names.
+    #[track_caller]
+    pub fn window(&self) -> u32 {
+        self.data("window")["id"].as_str().unwrap()[2..].parse().unwrap()
     }
 
     /// The rows of a `see`, a `find` or a diff.

@@ -73,6 +73,27 @@ impl X {
         (place.dst_x.into(), place.dst_y.into())
     }
 
+    pub fn size(&self, window: u32) -> (u16, u16) {
+        self.get_geometry(window).unwrap().reply().map(|size| (size.width, size.height)).unwrap()
+    }
+
+    pub fn is_shown(&self, window: u32) -> bool {
+        self.get_window_attributes(window).unwrap().reply().is_ok_and(|own| own.map_state == MapState::VIEWABLE)
+    }
+
+    /// A window of the kind that draws the desktop's icons.
+    pub fn backdrop(&self) -> u32 {
+        let window = self.generate_id().unwrap();
+        self.create_window(0, window, self.root, 0, 0, 1280, 800, 0, WindowClass::INPUT_OUTPUT, 0, &Default::default())
+            .unwrap();
+        let kind = [self.atom("_NET_WM_WINDOW_TYPE_DESKTOP")];
+        self.change_property32(PropMode::REPLACE, window, self.atom("_NET_WM_WINDOW_TYPE"), AtomEnum::ATOM, &kind)
+            .unwrap();
+        self.map_window(window).unwrap();
+        crate::eventually("it is managed", || self.stacking().contains(&window));
+        window
+    }
+
     pub fn move_window(&self, window: u32, x: i32, y: i32) {
         let before = self.place(window);
         let maximised = ["VERT", "HORZ"].map(|way| self.atom(&format!("_NET_WM_STATE_MAXIMIZED_{way}")));
@@ -142,16 +163,14 @@ impl X {
         let shape = |window| {
             self.shape_get_rectangles(window, SK::INPUT).unwrap().reply().map_or(0, |shape| shape.rectangles.len())
         };
-        let shown = |window| {
-            self.get_window_attributes(window).unwrap().reply().is_ok_and(|own| own.map_state == MapState::VIEWABLE)
-        };
+
         self.query_tree(self.root)
             .unwrap()
             .reply()
             .unwrap()
             .children
             .into_iter()
-            .any(|window| shown(window) && shape(window) > 1)
+            .any(|window| self.is_shown(window) && shape(window) > 1)
     }
 
     pub fn delete_root_property(&self, name: &str) {

@@ -48,6 +48,10 @@ impl Act<'_, '_> {
     /// Moves there, and takes what the hover changed as the new starting point.
     pub fn hover(&mut self, point: Point<InWindow>, gesture: Gesture) -> Result<()> {
         self.take_hand(gesture)?;
+        // Something else may have come under the pointer, and GTK 4 learns of that only from a motion.
+        if self.pointer().0 == Some(point) {
+            self.stroke(Stroke::Move(beside(point)))?;
+        }
         self.stroke(Stroke::Move(point))?;
         self.flush()?;
         self.cx.deadline.sleep(HOVER)?;
@@ -144,6 +148,10 @@ impl Act<'_, '_> {
         self.hover(point, Gesture::Wheel)?;
         self.stroke(Stroke::Wheel { dx, dy })
     }
+}
+
+pub fn beside(point: Point<InWindow>) -> Point<InWindow> {
+    Point::new(point.x + if point.x > 0 { -1 } else { 1 }, point.y)
 }
 
 pub fn placed(window: &Window) -> Result<&Window> {

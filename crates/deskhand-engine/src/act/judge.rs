@@ -168,8 +168,7 @@ impl Act<'_, '_> {
             report.window(opened, true);
             introduce(self.cx, opened, &mut report)?;
         }
-        // A batch shows one diff at its end. A row made here would count as shown, and let a renamed ref pass.
-        if self.cx.batch.is_some() {
+        if self.cx.quiet {
             report.write(data, text);
             return Ok(());
         }
@@ -210,7 +209,7 @@ impl Act<'_, '_> {
 /// Adds the rows of a window that has just opened, so that the caller can answer it without another look.
 pub fn introduce(cx: &mut Cx, window: &Window, report: &mut Report) -> Result<()> {
     const PATIENCE: Duration = Duration::from_millis(1500);
-    if cx.batch.is_some() {
+    if cx.quiet {
         return Ok(());
     }
     let whole_time = cx.deadline.clone();

@@ -8,8 +8,9 @@ pub mod pulse;
 mod route;
 mod settle;
 pub mod typing;
+mod visit;
 
-pub use aim::{has_moved, placed};
+pub use aim::{beside, has_moved, placed};
 pub use focus::has_focus;
 pub use judge::{Check, Verdict, disturbed, introduce, state_check};
 
@@ -49,6 +50,7 @@ pub struct Act<'a, 'c> {
     unanswered: bool,
     expects_popup: bool,
     held: Option<Held>,
+    visit: Option<visit::Visit<'c>>,
     guard: Option<Box<dyn Guard>>,
     _turn: Turn,
 }
@@ -76,7 +78,7 @@ impl<'a, 'c> Act<'a, 'c> {
         let mut turn = None;
         let (view, subject, turn) = loop {
             let attempt = cx.window_of(target, referent.as_ref(), Purpose::Act).and_then(|window| {
-                let key = if window.app.pid == 0 { window.id.0 | 1 << 63 } else { window.app.pid.into() };
+                let key = turn_key(&window);
                 if turn.as_ref().is_none_or(|(held, _)| *held != key) {
                     turn = None;
                     turn = Some((key, cx.engine.turns.take(key, &cx.deadline)?));
@@ -108,11 +110,13 @@ impl<'a, 'c> Act<'a, 'c> {
             unanswered: false,
             expects_popup: false,
             held: None,
+            visit: None,
             guard: None,
             _turn: turn,
             cx,
             flags,
         };
+        act.visit_space()?;
         act.prepare(locator.is_some_and(|locator| !locator.is_ref()))?;
         if let Some(batch) = &mut act.cx.batch {
             batch.keep_first(std::iter::once(&act.first).chain(&act.others));
@@ -191,6 +195,21 @@ impl<'a, 'c> Act<'a, 'c> {
         self.include(element.clone()).map(|()| element)
     }
 
+    /// Makes an element that the operation has found by its own means the subject, before any input.
+    pub fn adopt(&mut self, element: Element) -> Result<()> {
+        self.include(element.clone())?;
+        let index = self.view.find(&element).ok_or_else(|| unproven(&self.view))?;
+        (self.label, self.subject, self.first) =
+            (self.cx.row(&self.view, index)?.label(), Some(element), self.view.clone());
+        Ok(())
+    }
+
+    /// Forgets what was read on the way, so that a menu which opened and closed, or was rebuilt, is no evidence.
+    pub fn judge_against(&mut self, found: Arc<View>) {
+        (self.first, self.view, self.subject, self.label) = (found.clone(), found, None, String::new());
+        self.release_elements();
+    }
+
     /// Keeps an element in every read from here on.
     pub fn include(&mut self, element: Element) -> Result<()> {
         self.through.push(element);
@@ -266,8 +285,13 @@ fn ready(cx: &Cx, window: &Window, locator: Option<&Locator>, need: Need) -> Res
     Ok((found.view, Some(index)))
 }
 
+/// What actions on one app take turns by.
+pub fn turn_key(window: &Window) -> u64 {
+    if window.app.pid == 0 { window.id.0 | 1 << 63 } else { window.app.pid.into() }
+}
+
 /// Of the same app, or a dialog that another process shows for it.
-fn is_related(other: &Window, window: &Window) -> bool {
+pub fn is_related(other: &Window, window: &Window) -> bool {
     other.same_app(window) || other.parent == Some(window.id) || window.parent == Some(other.id)
 }
 

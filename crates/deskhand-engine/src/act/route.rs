@@ -124,7 +124,11 @@ impl Act<'_, '_> {
     /// Has a hand that can make this gesture. Tells whether it is a new one, which the app takes for a focus change.
     pub fn take_hand(&mut self, gesture: Gesture) -> Result<bool> {
         let grips = self.grips(gesture)?;
-        if self.held.as_ref().is_some_and(|held| grips.contains(&held.grip) || held.down.is_some()) {
+        if self
+            .held
+            .as_ref()
+            .is_some_and(|held| grips.contains(&held.grip) || held.down.is_some() || self.window().is_shell())
+        {
             return Ok(false);
         }
         self.held = None;
@@ -140,6 +144,15 @@ impl Act<'_, '_> {
             grips[0],
         ));
         Ok(true)
+    }
+
+    /// For a window that cannot be focused. With no guard, what the click leads to happens as it would for the person.
+    pub fn use_second_pointer(&mut self) -> Result<()> {
+        let grip =
+            Grip::Background(if self.cx.settings.config.input.second_pointer { Route::Pointer } else { Route::Events });
+        self.cx.engine.parking.make_room(grip)?;
+        self.held = Some(Held::new(self.cx.backend.hand(self.window(), grip, false, &self.cx.deadline)?, grip));
+        Ok(())
     }
 
     /// Sends through the hand that `take_hand` gave.

@@ -110,6 +110,33 @@ impl Act<'_, '_> {
         self.conclude(verb, None)
     }
 
+    /// Puts the focus where a paste is to go. Gives the chord that pastes there, and how to read a text back.
+    pub fn ready_to_paste<'a>(&mut self, text: Option<&str>) -> Result<(Vec<Key>, Option<Check<'a>>)> {
+        self.attend(Gesture::Keys)?;
+        let element = self
+            .subject
+            .clone()
+            .map(|subject| self.text_part(subject))
+            .map_or_else(|| self.focused_element(), |named| Ok(Some(named)))?;
+        let node = element.as_ref().map(|element| self.node(element)).transpose()?.cloned();
+        let mut expectation = None;
+        match &node {
+            Some(field) if is_field(field) => {
+                self.focus_field(field)?;
+                expectation = text.map(|text| self.expect(&field.element, text, Manner::Insert)).transpose()?.flatten();
+            }
+            Some(other) if self.subject.is_some() => drop(self.focus(&other.element, Gesture::Keys)?),
+            _ => {}
+        }
+        // In a terminal, ctrl+v is a character.
+        let shift =
+            node.is_some_and(|node| node.role == Role::Terminal && Key::SHORTCUT == Key::Ctrl).then_some(Key::Shift);
+        Ok((
+            [Some(Key::SHORTCUT), shift, Some(Key::Char('v'))].into_iter().flatten().collect(),
+            expectation.map(Expectation::into_check),
+        ))
+    }
+
     /// The field inside an editable combobox, or the element itself.
     fn text_part(&mut self, element: Element) -> Element {
         let inner = self.view.find(&element).filter(|index| self.view[*index].role == Role::Combobox);

@@ -99,7 +99,7 @@ impl Plan {
         for step in self.steps.iter().chain(&self.predicates) {
             step.parse()?.permit(cx).map_err(|error| step.blame(&error))?;
         }
-        cx.batch = Some(Progress::new(self.target.clone()));
+        (cx.batch, cx.quiet) = (Some(Progress::new(self.target.clone())), true);
         let (mut tally, mut data) = (Tally::default(), json!({}));
         let mut results = Vec::new();
         for step in &self.steps {
@@ -134,7 +134,7 @@ impl Plan {
         );
         let mut outcome = Outcome::new(data, [headline].into_iter().chain(tally.lines).collect::<Vec<_>>().join("\n"));
         let progress = cx.batch.take().unwrap_or_default();
-        cx.sent = tally.sent;
+        (cx.sent, cx.quiet) = (tally.sent, false);
         // A model that works by pixels has nothing but a new picture to go on.
         let by_pixels = self.steps.iter().rev().take_while(|step| !step.pictures()).any(Step::aims_at_pixels);
         let picture = by_pixels && cx.request.front != Front::CommandLine && cx.session().last_image.is_some();

@@ -78,9 +78,9 @@ impl Step {
         !Target::FIELDS.iter().any(|field| self.has(field)) && !self.has("screen") && self.entry.takes("window_id")
     }
 
-    /// Whether it makes a window where other operations are given one.
+    /// Whether it starts an app, whose window later steps are about.
     pub fn launches(&self) -> bool {
-        self.entry.spec.acts() && !self.entry.takes("window_id")
+        self.entry.takes("wait_ready")
     }
 
     pub fn address(&self) -> Option<Address> {

@@ -19,13 +19,8 @@ pub struct Perform {
 }
 
 impl Op for Perform {
-    const SPEC: Spec = Spec {
-        command: "action",
-        touches: Touches::App,
-        offered: Offered::Everywhere,
-        timeout: ACTION_TIME,
-        examples: &["action expand --on e31", "action scroll-into-view --on 'text:Item 40'"],
-    };
+    const SPEC: Spec =
+        Spec::action("action", &["action expand --on e31", "action scroll-into-view --on 'text:Item 40'"]);
 
     fn check(&self) -> Result<Duration> {
         Ok(self.acting.time())

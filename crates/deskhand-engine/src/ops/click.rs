@@ -28,18 +28,15 @@ pub struct Click {
 }
 
 impl Op for Click {
-    const SPEC: Spec = Spec {
-        command: "click",
-        touches: Touches::App,
-        offered: Offered::Everywhere,
-        timeout: ACTION_TIME,
-        examples: &[
+    const SPEC: Spec = Spec::action(
+        "click",
+        &[
             "click e12",
             "click button:Delete --near Carol",
             "click --at 120,80 --button right",
             "click button:Save --until text:Saved",
         ],
-    };
+    );
 
     fn check(&self) -> Result<Duration> {
         require_place(&self.subject.aim(), &self.at)?;

@@ -57,13 +57,7 @@ impl FromStr for Place {
 }
 
 impl Op for Drag {
-    const SPEC: Spec = Spec {
-        command: "drag",
-        touches: Touches::App,
-        offered: Offered::Everywhere,
-        timeout: ACTION_TIME,
-        examples: &["drag --from e12 --to e15", "drag --from 40,40 --to 200,90 --no-drop"],
-    };
+    const SPEC: Spec = Spec::action("drag", &["drag --from e12 --to e15", "drag --from 40,40 --to 200,90 --no-drop"]);
 
     fn check(&self) -> Result<Duration> {
         Ok(self.acting.time() + self.duration.unwrap_or_default())

@@ -1,6 +1,6 @@
 use super::prelude::*;
+use crate::surface::Surface;
 use crate::text::{contains_ignoring_case, tidy};
-use crate::tree::locate::index_of;
 use crate::tree::row::earns_ref;
 use crate::tree::select::context;
 use clap::ArgGroup;
@@ -45,6 +45,9 @@ pub struct Find {
     /// Search only inside this ref
     #[arg(long, value_name = "REF", value_parser = Address::only_ref)]
     root: Option<Address>,
+    /// Search only this overlay, or the closed menus of the menu bar
+    #[arg(long, value_name = "KIND", conflicts_with = "root")]
+    surface: Option<Surface>,
     #[command(flatten)]
     target: Target,
 }
@@ -55,27 +58,17 @@ fn role(text: &str) -> Result<Role, String> {
 }
 
 impl Op for Find {
-    const SPEC: Spec = Spec {
-        command: "find",
-        touches: Touches::Nothing,
-        offered: Offered::Everywhere,
-        timeout: SEARCH_TIME,
-        examples: &["find --role button --name save", "find --role row --text Carol"],
-    };
+    const SPEC: Spec = Spec::read("find", &["find --role button --name save", "find --role row --text Carol"]);
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        let root = self.root.as_ref().map(|root| cx.referent(root, None)).transpose()?.flatten();
-        let window = cx.window_of(&self.target, root.as_ref(), Purpose::Read)?;
         let cell = self.name.as_deref().and_then(deskhand_model::parse_cell).filter(|_| self.role == Some(Role::Cell));
         let request = Read {
-            root: root.as_ref().map(|(_, root)| root.element.clone()),
             reach: Reach::Everything,
             cell,
             details: self.description.is_some() || self.identifier.is_some(),
             ..Read::default()
         };
-        let view = cx.look(&window, &request)?;
-        let root = root.map_or(Ok(0), |(number, root)| index_of(&view, number, &root))?;
+        let (view, root) = cx.part(&self.target, self.root.as_ref(), self.surface, request)?;
         let searched = || view.descendants(root).filter(|index| view.is_shown(*index));
         let matches: Vec<_> = view
             .descendants(root)
@@ -92,7 +85,7 @@ impl Op for Find {
 
         let complete = view.is_complete() && !view.has_sheet();
         let mut data = json!({"count": matches.len(), "complete": complete});
-        let mut text = format!("window {} matches={}", target::line(&window), matches.len());
+        let mut text = format!("window {} matches={}", target::line(&view.window), matches.len());
         if !self.count_only {
             let most = if self.first { 1 } else { self.limit.unwrap_or(MOST_MATCHES) as usize };
             let mut rows = matches.iter().take(most).map(|index| cx.row(&view, *index)).collect::<Result<Vec<_>>>()?;

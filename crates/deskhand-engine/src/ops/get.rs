@@ -33,13 +33,8 @@ enum Property {
 }
 
 impl Op for Get {
-    const SPEC: Spec = Spec {
-        command: "get",
-        touches: Touches::Nothing,
-        offered: Offered::Everywhere,
-        timeout: SEARCH_TIME,
-        examples: &["get textfield:Name", "get e12 --property bounds", "get --range A1:C10 --app calc"],
-    };
+    const SPEC: Spec =
+        Spec::read("get", &["get textfield:Name", "get e12 --property bounds", "get --range A1:C10 --app calc"]);
 
     fn check(&self) -> Result<Duration> {
         /// Calc spends about half of this on a cell.

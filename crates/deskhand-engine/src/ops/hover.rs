@@ -18,13 +18,7 @@ pub struct Move {
 }
 
 impl Op for Move {
-    const SPEC: Spec = Spec {
-        command: "move",
-        touches: Touches::App,
-        offered: Offered::Everywhere,
-        timeout: ACTION_TIME,
-        examples: &["move button:Save", "move --at 120,80"],
-    };
+    const SPEC: Spec = Spec::action("move", &["move button:Save", "move --at 120,80"]);
 
     fn check(&self) -> Result<Duration> {
         require_place(&self.subject.aim(), &self.at).map(|()| self.acting.time() + self.duration.unwrap_or_default())
@@ -38,8 +32,7 @@ impl Op for Move {
         act.attend(Gesture::Hover)?;
         if act.pointer().0.is_none() {
             // Toolkits start a tooltip's timer on a motion inside the element, not on entering it.
-            let beside = deskhand_model::Point::new(point.x + if point.x > 0 { -1 } else { 1 }, point.y);
-            act.stroke(Stroke::Move(beside))?;
+            act.stroke(Stroke::Move(crate::act::beside(point)))?;
             act.flush()?;
         }
         act.glide(point, self.duration.unwrap_or(if dragging { super::drag::GLIDE } else { Duration::ZERO }))?;

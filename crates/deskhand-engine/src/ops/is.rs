@@ -44,13 +44,7 @@ impl State {
 }
 
 impl Op for Is {
-    const SPEC: Spec = Spec {
-        command: "is",
-        touches: Touches::Nothing,
-        offered: Offered::Everywhere,
-        timeout: SEARCH_TIME,
-        examples: &["is checkbox:Wi-Fi --property checked"],
-    };
+    const SPEC: Spec = Spec::read("is", &["is checkbox:Wi-Fi --property checked"]);
 
     fn check(&self) -> Result<Duration> {
         self.subject.required().map(|_| Duration::ZERO)

@@ -38,13 +38,7 @@ pub struct Up {
 pub struct Position {}
 
 impl Op for Down {
-    const SPEC: Spec = Spec {
-        command: "pointer down",
-        touches: Touches::App,
-        offered: Offered::Everywhere,
-        timeout: ACTION_TIME,
-        examples: &["pointer down --at 40,40"],
-    };
+    const SPEC: Spec = Spec::action("pointer down", &["pointer down --at 40,40"]);
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         let target = cx.aimed(&self.target, self.at.at, self.at.coords)?;
@@ -64,13 +58,7 @@ impl Op for Down {
 }
 
 impl Op for Up {
-    const SPEC: Spec = Spec {
-        command: "pointer up",
-        touches: Touches::App,
-        offered: Offered::Everywhere,
-        timeout: ACTION_TIME,
-        examples: &["pointer up"],
-    };
+    const SPEC: Spec = Spec::action("pointer up", &["pointer up"]);
 
     fn run(mut self, cx: &mut Cx) -> Result<Outcome> {
         let none_down = || {
@@ -100,13 +88,7 @@ impl Op for Up {
 }
 
 impl Op for Position {
-    const SPEC: Spec = Spec {
-        command: "pointer position",
-        touches: Touches::Nothing,
-        offered: Offered::Everywhere,
-        timeout: READ_TIME,
-        examples: &["pointer position"],
-    };
+    const SPEC: Spec = Spec::read("pointer position", &["pointer position"]);
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         let position = cx.engine.parking.position(&cx.request.session);

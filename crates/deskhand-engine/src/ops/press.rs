@@ -30,13 +30,8 @@ pub struct Press {
 }
 
 impl Op for Press {
-    const SPEC: Spec = Spec {
-        command: "press",
-        touches: Touches::App,
-        offered: Offered::Everywhere,
-        timeout: ACTION_TIME,
-        examples: &["press ctrl+s", "press Down Down Return", "press cmd+a --on textfield:Name"],
-    };
+    const SPEC: Spec =
+        Spec::action("press", &["press ctrl+s", "press Down Down Return", "press cmd+a --on textfield:Name"]);
 
     fn check(&self) -> Result<Duration> {
         /// What a slow app may need for a chord.

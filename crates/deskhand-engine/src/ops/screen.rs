@@ -5,13 +5,7 @@ use super::prelude::*;
 pub struct List {}
 
 impl Op for List {
-    const SPEC: Spec = Spec {
-        command: "screen list",
-        touches: Touches::Nothing,
-        offered: Offered::Everywhere,
-        timeout: READ_TIME,
-        examples: &["screen list"],
-    };
+    const SPEC: Spec = Spec::read("screen list", &["screen list"]);
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         let (mut screens, mut lines) = (Vec::new(), Vec::new());

@@ -40,13 +40,8 @@ enum Direction {
 }
 
 impl Op for Scroll {
-    const SPEC: Spec = Spec {
-        command: "scroll",
-        touches: Touches::App,
-        offered: Offered::Everywhere,
-        timeout: ACTION_TIME,
-        examples: &["scroll --direction down --amount 5 --on e9", "scroll --dy -2 --at 300,200"],
-    };
+    const SPEC: Spec =
+        Spec::action("scroll", &["scroll --direction down --amount 5 --on e9", "scroll --dy -2 --at 300,200"]);
 
     fn check(&self) -> Result<Duration> {
         if self.notches() == (0, 0) {

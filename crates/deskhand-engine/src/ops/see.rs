@@ -1,9 +1,10 @@
 use super::prelude::*;
 use crate::picture::{self, Format, Framing, Image};
+use crate::surface::{Part, Surface};
 use crate::text::contains_ignoring_case;
 use crate::tree::budget::{Choice, Line};
 use crate::tree::diff::{Report, diff};
-use crate::tree::locate::{index_of, unproven};
+use crate::tree::locate::unproven;
 use crate::tree::row::{Row, earns_ref};
 use deskhand_model::{OnScreen, Rect};
 use std::path::PathBuf;
@@ -26,6 +27,9 @@ pub struct See {
     /// Only what is inside this ref
     #[arg(long, value_name = "REF", value_parser = Address::only_ref)]
     root: Option<Address>,
+    /// Only this overlay or part of the desktop; menubar includes its closed menus
+    #[arg(long, value_name = "KIND", conflicts_with_all = ["root", "diff", "screen"])]
+    surface: Option<Surface>,
     /// Only elements with this text, uncut and with their rows; searches off screen too
     #[arg(long, value_name = "TEXT")]
     query: Option<String>,
@@ -66,7 +70,7 @@ struct Picturing {
     #[arg(long, conflicts_with_all = ["no_elements", "screen"])]
     annotate: bool,
     /// Only the picture
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["root", "surface"])]
     no_elements: bool,
     /// A picture of this screen, from 0, instead of a window
     #[arg(long, value_name = "N", conflicts_with_all = ["app", "pid", "window_id", "window_title", "window_index", "root", "query", "diff"])]
@@ -127,35 +131,14 @@ impl Op for See {
             let mut outcome = Outcome::new(json!({"screen": screen}), format!("screen {screen}"));
             return self.picture.take(cx, None, &[], &mut outcome).map(|()| outcome);
         }
-        let root = self.root.as_ref().map(|root| cx.referent(root, None)).transpose()?.flatten();
-        let window = cx.window_of(&self.target, root.as_ref(), Purpose::Read)?;
+        let part = (!self.picture.no_elements).then(|| self.read(cx)).transpose()?;
+        let window = match &part {
+            Some((view, _)) => view.window.clone(),
+            None => cx.window(&self.target, None, Purpose::Read)?,
+        };
         let data = json!({"app": window.app.name, "pid": window.app.pid, "window": target::window_json(&window)});
         let mut outcome = Outcome::new(data, format!("window {}", target::line(&window)));
-        let mut marks = Vec::new();
-        if !self.picture.no_elements {
-            let reach = if self.offscreen || self.query.is_some() { Reach::Everything } else { Reach::InView };
-            let request = Read {
-                root: root.as_ref().map(|(_, root)| root.element.clone()),
-                reach,
-                details: self.query.is_some(),
-                ..Read::default()
-            };
-            // The picture must have time left, however slow the tree is.
-            let whole_time = cx.deadline.clone();
-            cx.deadline =
-                if self.picture.is_wanted() { whole_time.at_most(whole_time.left() / 2) } else { whole_time.clone() };
-            let view = cx.look(&window, &request)?;
-            cx.deadline = whole_time;
-            match &view.thin {
-                Some(gap) if gap.code == Code::DesktopUnavailable && !self.picture.is_wanted() => {
-                    return Err(gap.clone());
-                }
-                _ if root.is_some() && !view.is_complete() => return Err(unproven(&view)),
-                _ => {}
-            }
-            let root = root.map_or(Ok(0), |(number, root)| index_of(&view, number, &root))?;
-            marks = self.show(cx, &view, root, &mut outcome)?;
-        }
+        let marks = part.map(|(view, root)| self.show(cx, &view, root, &mut outcome)).transpose()?.unwrap_or_default();
         if self.picture.is_wanted() {
             self.picture.take(cx, Some(&window), &marks, &mut outcome)?;
         }
@@ -164,6 +147,22 @@ impl Op for See {
 }
 
 impl See {
+    fn read(&self, cx: &mut Cx) -> Result<Part> {
+        let reach = if self.offscreen || self.query.is_some() { Reach::Everything } else { Reach::InView };
+        let request = Read { reach, details: self.query.is_some(), ..Read::default() };
+        // The picture must have time left, however slow the tree is.
+        let whole_time = cx.deadline.clone();
+        cx.deadline =
+            if self.picture.is_wanted() { whole_time.at_most(whole_time.left() / 2) } else { whole_time.clone() };
+        let (view, root) = cx.part(&self.target, self.root.as_ref(), self.surface, request)?;
+        cx.deadline = whole_time;
+        match &view.thin {
+            Some(gap) if gap.code == Code::DesktopUnavailable && !self.picture.is_wanted() => Err(gap.clone()),
+            _ if self.root.is_some() && !view.is_complete() => Err(unproven(&view)),
+            _ => Ok((view, root)),
+        }
+    }
+
     fn show(&self, cx: &Cx, view: &Arc<View>, root: usize, outcome: &mut Outcome) -> Result<Marks> {
         let whole_window = root == 0 && self.query.is_none() && view.thin.is_none();
         let seen = whole_window.then(|| cx.session().seen.insert(view.window.id, view.clone())).flatten();

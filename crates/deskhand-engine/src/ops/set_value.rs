@@ -21,17 +21,14 @@ pub struct SetValue {
 }
 
 impl Op for SetValue {
-    const SPEC: Spec = Spec {
-        command: "set-value",
-        touches: Touches::App,
-        offered: Offered::Everywhere,
-        timeout: ACTION_TIME,
-        examples: &[
+    const SPEC: Spec = Spec::action(
+        "set-value",
+        &[
             "set-value 75 --on slider:Volume",
             "set-value true --on checkbox:Wi-Fi",
             "set-value Green --on combobox:Colour",
         ],
-    };
+    );
 
     fn check(&self) -> Result<Duration> {
         Ok(self.acting.time() + checked(&self.value, Duration::ZERO)?.1)

@@ -6,13 +6,7 @@ use crate::text::escaped;
 pub struct Status {}
 
 impl Op for Status {
-    const SPEC: Spec = Spec {
-        command: "status",
-        touches: Touches::Nothing,
-        offered: Offered::Everywhere,
-        timeout: SEARCH_TIME,
-        examples: &["status"],
-    };
+    const SPEC: Spec = Spec::read("status", &["status"]);
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         let (version, platform) = (env!("CARGO_PKG_VERSION"), std::env::consts::OS);
@@ -25,24 +19,32 @@ impl Op for Status {
             *own = deskhand_model::Capability::checked(own.name, Err(off));
         }
         let mut text = format!("deskhand {version} on {platform}");
-        for (index, capability) in capabilities.iter().enumerate() {
-            text.push_str(&format!(
-                "\n{} {}: {}",
-                if capability.available { "ok     " } else { "missing" },
-                capability.name,
-                escaped(&capability.detail, false)
-            ));
-            let said =
-                |remedy: &&String| capabilities[..index].iter().any(|earlier| earlier.remedy.as_ref() == Some(remedy));
-            text.extend(
-                capability.remedy.as_ref().filter(|remedy| !said(remedy)).map(|remedy| format!("\n        {remedy}")),
-            );
-        }
+        let surfaces = crate::surface::Surface::supported(&cx.windows().unwrap_or_default());
+        text.push_str(&format!("{}\nsurfaces: {}", lines(&capabilities), surfaces.join(", ")));
         let missing: Vec<_> =
             capabilities.iter().filter(|capability| !capability.available).map(|capability| capability.name).collect();
         Ok(Outcome::new(
-            json!({"version": version, "platform": platform, "capabilities": capabilities, "missing": missing}),
+            json!({"version": version, "platform": platform, "capabilities": capabilities, "missing": missing, "supported_surfaces": surfaces}),
             text,
         ))
     }
+}
+
+/// Each on a new line, with its remedy unless an earlier one has the same.
+pub fn lines(capabilities: &[deskhand_model::Capability]) -> String {
+    let mut text = String::new();
+    for (index, capability) in capabilities.iter().enumerate() {
+        text.push_str(&format!(
+            "\n{} {}: {}",
+            if capability.available { "ok     " } else { "missing" },
+            capability.name,
+            escaped(&capability.detail, false)
+        ));
+        let said =
+            |remedy: &&String| capabilities[..index].iter().any(|earlier| earlier.remedy.as_ref() == Some(remedy));
+        text.extend(
+            capability.remedy.as_ref().filter(|remedy| !said(remedy)).map(|remedy| format!("\n        {remedy}")),
+        );
+    }
+    text
 }

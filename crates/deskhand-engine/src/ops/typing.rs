@@ -31,13 +31,10 @@ pub struct Type {
 }
 
 impl Op for Type {
-    const SPEC: Spec = Spec {
-        command: "type",
-        touches: Touches::App,
-        offered: Offered::Everywhere,
-        timeout: ACTION_TIME,
-        examples: &["type 'café 日本語' --on textfield:Name", "type 'example.org' --on e7 --clear --return"],
-    };
+    const SPEC: Spec = Spec::action(
+        "type",
+        &["type 'café 日本語' --on textfield:Name", "type 'example.org' --on e7 --clear --return"],
+    );
 
     fn check(&self) -> Result<Duration> {
         if self.stdin {

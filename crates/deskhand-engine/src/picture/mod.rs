@@ -5,7 +5,7 @@ mod encode;
 mod mask;
 
 pub use annotate::annotate;
-pub use encode::{Format, Image};
+pub use encode::{Format, Image, write};
 
 use crate::args::{Coords, Numbers, Target};
 use crate::cx::Cx;
@@ -112,7 +112,7 @@ impl Cx<'_> {
         let nothing = || {
             Code::WindowNotFound.error("No window's content is at that point.", "Take a new picture, or name a window.")
         };
-        Ok(Target { window_id: Some(window.ok_or_else(nothing)?.id), ..Target::default() })
+        Ok(Target::of(window.ok_or_else(nothing)?))
     }
 
     pub fn last_image(&self) -> Result<Framing> {

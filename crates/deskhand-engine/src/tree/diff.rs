@@ -114,7 +114,7 @@ impl Cx<'_> {
 impl Report {
     pub fn window(&mut self, window: &Window, opened: bool) {
         let (sign, change) = if opened { ('+', "opened") } else { ('-', "closed") };
-        let role = if window.modal || window.parent.is_some() { Role::Dialog } else { Role::Window };
+        let role = if window.is_dialog() { Role::Dialog } else { Role::Window };
         self.lines.push(format!("{sign} {role} {} {change}", target::describe(window)));
         self.changes.push(json!({"change": change, "id": window.id, "role": role, "name": window.title}));
     }

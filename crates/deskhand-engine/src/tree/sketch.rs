@@ -37,7 +37,9 @@ pub fn view(text: &str) -> View {
         on_screen: true,
         modal: false,
         parent: None,
-        shell: false,
+        kind: deskhand_model::Kind::Normal,
+        maximized: false,
+        space: None,
         popups: Vec::new(),
     };
     View::new(window, Reading { window: open.remove(0).1, thin: None })

@@ -91,6 +91,17 @@ fn reshape(item: Item, toolkit: Toolkit, parent: &mut Item) -> Option<Node> {
             node.role = Role::MenuItem
         }
         Role::Dialog | Role::Alert if toolkit == Toolkit::Chromium && !item.scope.web => node.states |= States::WARY,
+        // Firefox draws a page's alert over the page, and gives it no role.
+        Role::Group
+            if toolkit == Toolkit::Firefox
+                && !item.scope.web
+                && item.native == native::PANEL
+                && item.state.contains(native::State::FOCUSABLE)
+                && !node.name.is_empty()
+                && has_button(&node) =>
+        {
+            node.role = Role::Dialog
+        }
         Role::Text if !node.children.is_empty() => {
             node.role = Role::Group;
             node.name.clear();
@@ -113,8 +124,9 @@ fn reshape(item: Item, toolkit: Toolkit, parent: &mut Item) -> Option<Node> {
             && (["Ctrl+", "Alt+", "Shift+"].iter().any(|key| last.starts_with(key))
                 || last.strip_prefix('F').is_some_and(|key| key.parse::<u8>().is_ok()))
         {
-            node.name = label.into();
+            (node.shortcut, node.name) = (last.to_lowercase(), label.into());
         }
+
         if item.native == native::MENU || parent.node.role == Role::MenuBar {
             node.states |= States::POPUP;
         }
@@ -130,6 +142,10 @@ fn reshape(item: Item, toolkit: Toolkit, parent: &mut Item) -> Option<Node> {
         Toolkit::Qt => Some(reshape_qt(node)),
         _ => Some(node),
     }
+}
+
+fn has_button(node: &Node) -> bool {
+    node.role == Role::Button || node.children.iter().any(has_button)
 }
 
 fn row_of_cells(mut row: Node, table: &mut Item) -> Option<Node> {
@@ -188,6 +204,13 @@ fn reshape_gtk4(mut node: Node) -> Node {
             return toggle;
         }
         Role::Combobox if inner => node.value = text(&node.children.remove(0)).or(node.value),
+        // After an item's label comes its shortcut, or the arrow of a submenu.
+        Role::MenuItem if let Some(label) = node.children.iter().position(|child| child.role == Role::Text) => {
+            match node.children.split_off(label + 1).pop() {
+                Some(last) if last.role == Role::Text => node.shortcut = last.name.to_lowercase(),
+                last => node.states.set(States::POPUP, last.is_some() || node.is(States::POPUP)),
+            }
+        }
         role if role.is_collection() => node.states |= States::RECYCLES,
         _ => {}
     }

@@ -3,7 +3,7 @@
 use super::app::App;
 use super::native::{self, State, is_standard_action};
 use super::object::{ACCESSIBLE, ACTION, Handle, Object, Part, TEXT, VALUE, offers};
-use super::toolkit::{Toolkit, is_class_name, undoubled};
+use super::toolkit::{Toolkit, is_class_name, shortcut, undoubled};
 use super::walk::{Item, Walk};
 use crate::dbus::{Batch, Pending};
 use deskhand_model::{Result, Role, States, number_text};
@@ -27,6 +27,7 @@ impl Walk<'_> {
         let fresh = self.described..self.items.len();
         let leads = self.read_labels(fresh.start)?;
         self.read_values(fresh.start, leads)?;
+        self.read_shortcuts(fresh.start)?;
         self.described = fresh.end;
         Ok(())
     }
@@ -86,6 +87,13 @@ impl Walk<'_> {
                 replies.get(description).filter(|text: &String| !text.is_empty()).or(placeholder).unwrap_or_default();
             if toolkit == Toolkit::Qt && node.description.starts_with('<') {
                 node.description = without_tags(&node.description);
+            }
+            // Firefox opens a file dialog only for a real click.
+            if toolkit == Toolkit::Firefox
+                && node.role == Role::Button
+                && attributes.get("tag").is_some_and(|tag| tag == "input")
+            {
+                node.states |= States::WANTS_INPUT;
             }
             if attributes.get("xml-roles").is_some_and(|role| role == "switch") {
                 node.role = Role::Switch;
@@ -184,6 +192,26 @@ impl Walk<'_> {
         self.read_embedded(first)
     }
 
+    fn read_shortcuts(&mut self, first: usize) -> Result<()> {
+        // GTK 4 has the shortcut in a label, and answers this with the space bar.
+        let wanted = self.request.menus && self.toolkit != Toolkit::Gtk4;
+        let items: Vec<_> = (first..self.items.len())
+            .filter(|index| {
+                wanted
+                    && self.items[*index].node.role == Role::MenuItem
+                    && !self.items[*index].node.is(States::DISABLED)
+            })
+            .collect();
+        let bindings = self.link.ask_each(&items, |batch, index| {
+            self.items[*index].object.call::<String>(batch, ACTION, "GetKeyBinding", &0)
+        })?;
+        for (index, binding) in items.into_iter().zip(bindings) {
+            let node = &mut self.items[index].node;
+            node.shortcut = shortcut(&binding.unwrap_or_default(), self.toolkit, &node.name);
+        }
+        Ok(())
+    }
+
     /// Asks where each stretch of Firefox's text between a container's children lies.
     fn place_runs(&mut self, first: usize) -> Result<()> {
         let mut runs = Vec::new();
@@ -264,7 +292,9 @@ fn note_actions(item: &mut Item, toolkit: Toolkit, count: i32, names: Vec<String
     }
     // Qt's Toggle sends no `clicked` signal, and its InsertText skips a line edit's validator and `textEdited`.
     let line_edit = node.role.holds_text() && !node.is(States::MULTILINE);
-    node.states.set(States::WANTS_INPUT, toolkit == Toolkit::Qt && (node.is(States::CHECKABLE) || line_edit));
+    if toolkit == Toolkit::Qt && (node.is(States::CHECKABLE) || line_edit) {
+        node.states |= States::WANTS_INPUT;
+    }
     if has("showmenu") {
         node.states |= States::POPUP;
     }

@@ -15,6 +15,7 @@ const NOWHERE: i32 = -(1 << 30);
 pub struct Frame {
     pub(super) app: Arc<App>,
     pub(super) object: Object,
+    toolkit: Toolkit,
 }
 
 /// A window, with the other rectangles that a toolkit may take for its own.
@@ -42,7 +43,7 @@ pub(super) struct TopLevel {
 
 impl Frame {
     pub fn toolkit(&self) -> Toolkit {
-        self.app.toolkit
+        self.toolkit
     }
 
     /// With `strict`, the title must match, because the process does not.
@@ -73,7 +74,10 @@ impl Frame {
                 || !app.toolkit.reports_showing()
                 || place.window.minimized
                 || !place.window.on_screen;
-            let fits = shown && if strict { titled == 2 && sized } else { titled > 0 || sized };
+            // With some scale, many a window has the size of another.
+            let unplaceable = top.name.is_empty() || app.toolkit == Toolkit::Gtk4;
+            let fits =
+                shown && if strict { titled == 2 && sized } else { titled > 0 || placed || (sized && unplaceable) };
             fits.then_some((placed && app.toolkit != Toolkit::Gtk4, titled, sized))
         };
         let Some(best) = top_levels.iter().filter_map(score).max() else { return Ok(None) };
@@ -84,8 +88,11 @@ impl Frame {
             // Chromium builds the tree of its pages only once it is asked what only a screen reader would ask.
             link.ask_each([&app.root, &object], |batch, object| object.relations(batch))?;
         }
+        // Firefox's file dialog is GTK's own.
+        let borrowed =
+            app.toolkit.is_browser() && link.ask(|batch| object.role(batch))? == Some(super::native::FILE_CHOOSER);
         drop(link);
-        Ok(Some(Self { app, object }))
+        Ok(Some(Self { toolkit: if borrowed { Toolkit::Gtk3 } else { app.toolkit }, app, object }))
     }
 
     pub(super) fn mapping(&self, link: &mut Link, place: &Placement) -> Result<Mapping> {

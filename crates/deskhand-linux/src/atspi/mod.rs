@@ -23,7 +23,7 @@ use app::App;
 use deskhand_model::{Code, Deadline, Error, Result, Window, WindowId};
 use object::Object;
 use parking_lot::Mutex;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,6 +37,8 @@ pub struct Accessibility {
     bus: Mutex<Option<(Arc<str>, Connection)>>,
     apps: Mutex<HashMap<Object, Arc<App>>>,
     frames: Mutex<HashMap<(WindowId, u32), Frame>>,
+    /// Windows that their apps have not listed in good time, such as Chromium's file dialog.
+    unlisted: Mutex<HashSet<WindowId>>,
 }
 
 /// The apps on the bus, each with its process.
@@ -72,6 +74,18 @@ impl Accessibility {
 
     pub fn forget(&self, keep: impl Fn(WindowId) -> bool) {
         self.frames.lock().retain(|(id, _), _| keep(*id));
+        self.unlisted.lock().retain(|id| keep(*id));
+    }
+
+    pub fn has_waited_for(&self, window: &Window) -> bool {
+        self.unlisted.lock().contains(&window.id)
+    }
+
+    /// It is still looked for, but no longer waited for. Gives the reason why it has no tree.
+    pub fn give_up_on(&self, window: &Window) -> Error {
+        self.unlisted.lock().insert(window.id);
+        let hint = "Use `deskhand dialog file` if it asks for a file. Otherwise look with --screenshot, and use --at, `type` and `press`.";
+        Code::NotSupported.error("The app has no accessibility tree for this window.", hint).kind("no_tree")
     }
 
     /// Finds the accessible that stands for a window. `twins_before` counts the older windows that look the same.

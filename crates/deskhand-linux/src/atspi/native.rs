@@ -3,6 +3,7 @@
 use deskhand_model::{Role, States};
 
 pub const COMBO_BOX: u32 = 11;
+pub const FILE_CHOOSER: u32 = 19;
 pub const FILLER: u32 = 20;
 pub const LABEL: u32 = 29;
 pub const MENU: u32 = 33;
@@ -35,6 +36,7 @@ bitflags::bitflags! {
         const FOCUSABLE = 1 << 11;
         const FOCUSED = 1 << 12;
         const HORIZONTAL = 1 << 14;
+        const MODAL = 1 << 16;
         const MULTI_LINE = 1 << 17;
         const PRESSED = 1 << 20;
         const SELECTABLE = 1 << 22;
@@ -65,7 +67,7 @@ pub fn role(native: u32, state: State) -> Role {
         8 | MENU_ITEM | 45 | 59 => Role::MenuItem,
         10 | 57 => Role::ColumnHeader,
         COMBO_BOX => Role::Combobox,
-        9 | 16 | 19 | 22 => Role::Dialog,
+        9 | 16 | FILE_CHOOSER | 22 => Role::Dialog,
         15 | 51 => Role::Slider,
         26 | 27 => Role::Image,
         LABEL | 81 | STATIC => Role::Text,
@@ -127,6 +129,8 @@ pub fn states(native: u32, role: Role, state: State) -> States {
         (States::EDITABLE, role == Role::Combobox && has(State::EDITABLE)),
         (States::POPUP, has(State::HAS_POPUP) || role == Role::Combobox),
         (States::PAGE, native == DOCUMENT_WEB),
+        // That is all that tells a GTK 3 popover from a box.
+        (States::OVERLAY, native == PANEL && has(State::MODAL)),
         (States::SCROLLS, matches!(role, Role::ScrollArea | Role::Document)),
     ]
     .into_iter()

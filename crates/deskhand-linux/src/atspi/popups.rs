@@ -5,7 +5,7 @@ use super::native::{self, State};
 use super::object::{ACCESSIBLE, Object, Part};
 use super::toolkit::Toolkit;
 use super::walk::{Candidate, Item, Walk};
-use deskhand_model::{InWindow, Node, Popup, Rect, Result, Role};
+use deskhand_model::{InWindow, Node, Popup, Rect, Result, Role, States};
 use std::sync::atomic::Ordering;
 
 impl Walk<'_> {
@@ -39,6 +39,7 @@ impl Walk<'_> {
             node.bounds = node.bounds.map(|bounds| bounds.moved(dx, dy));
             (node.visible, scope.clip, scope.mapping) = (node.bounds, popup, scope.mapping.moved(dx, dy));
             scope.scrolled = false;
+            node.states |= States::OVERLAY;
         }
     }
 

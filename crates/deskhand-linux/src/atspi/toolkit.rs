@@ -96,8 +96,30 @@ pub fn is_class_name(name: &str) -> bool {
 
 /// GTK 4.8 says the name of a widget that its own child labels twice: "7 7".
 pub fn undoubled(name: &str) -> Option<&str> {
-    let (first, rest) = name.split_at_checked(name.len() / 2)?;
-    (rest.strip_prefix(' ') == Some(first) && !first.is_empty()).then_some(first)
+    let mut halves = name.match_indices(' ').map(|(space, _)| (&name[..space], &name[space + 1..]));
+    // The first has its mnemonic, as in "_Save Save".
+    halves
+        .find(|(first, second)| !second.is_empty() && (first == second || first.replacen('_', "", 1) == *second))
+        .map(|(_, second)| second)
+}
+
+/// A menu item's chord, from what its toolkit gives for `GetKeyBinding`.
+pub fn shortcut(binding: &str, toolkit: Toolkit, label: &str) -> String {
+    // ATK gives the mnemonic, the way through the menus and then the shortcut. Qt gives a mnemonic if there is none.
+    let chord =
+        if toolkit == Toolkit::Qt { binding } else { binding.splitn(3, ';').nth(2).unwrap_or_default() }.to_lowercase();
+    let mnemonic = toolkit == Toolkit::Qt
+        && chord.strip_prefix("alt+").is_some_and(|key| key.chars().count() == 1 && label.to_lowercase().contains(key));
+    if mnemonic {
+        String::new()
+    } else {
+        chord
+            .replace("<primary>", "ctrl+")
+            .replace("<control>", "ctrl+")
+            .replace("<shift>", "shift+")
+            .replace("<alt>", "alt+")
+            .replace("<super>", "super+")
+    }
 }
 
 #[cfg(test)]
@@ -112,7 +134,7 @@ mod tests {
 
     #[test]
     fn only_exact_halves_are_doubles() {
-        assert_eq!(["7 7", "× ×", "a b a b"].map(undoubled), [Some("7"), Some("×"), Some("a b")]);
+        assert_eq!(["7 7", "_Save Save", "a b a b"].map(undoubled), [Some("7"), Some("Save"), Some("a b")]);
         assert_eq!(["77", "7 8", " ", "é"].map(undoubled), [None; 4]);
     }
 }

@@ -75,6 +75,8 @@ pub struct Scope {
     /// At or below the root that was asked for.
     pub wanted: bool,
     pub web: bool,
+    /// Inside a menu bar, whose closed menus can be read and used.
+    pub in_bar: bool,
     /// Inside LibreOffice's own widgets.
     pub office: bool,
 }
@@ -103,6 +105,7 @@ impl Frame {
             whole: request.reach != Reach::InView,
             wanted: request.root.is_none(),
             web: false,
+            in_bar: false,
             office: false,
         };
         let mut node = Node::new(self.object.element(Part::Whole), Role::Window);
@@ -271,6 +274,15 @@ impl Walk<'_> {
 
     fn sight(&self, probe: &Probe, parent: &Item, bounds: Option<Rect<InWindow>>) -> Sight {
         let state = probe.state.unwrap_or(State::VISIBLE);
+        let closed = self.toolkit.reports_showing() && !state.intersects(State::SHOWING | State::DEFUNCT);
+        if closed && parent.scope.in_bar && (self.request.menus || self.path.contains(&probe.candidate.object)) {
+            // Qt calls every item of a closed menu invisible, and gives no size to those that the app has hidden.
+            let hidden = match self.toolkit {
+                Toolkit::Qt => parent.native != native::MENU_ITEM && bounds.is_some_and(Rect::is_empty),
+                _ => !state.contains(State::VISIBLE),
+            };
+            return if hidden { Sight::Hidden } else { Sight::OffScreen };
+        }
         // Qt calls the cells that are scrolled away invisible, and gives no size to those that are filtered out.
         let in_table = parent.node.role == Role::Row || parent.node.role.is_collection();
         if self.toolkit == Toolkit::Qt
@@ -360,12 +372,15 @@ impl Walk<'_> {
         node.bounds = bounds.filter(|bounds| !bounds.is_empty());
         if let Some(popup) = node.bounds.filter(|_| !role.is_control()).and_then(|bounds| self.popup_at(bounds)) {
             scope.clip = popup;
+            node.states |= States::OVERLAY;
         } else if role == Role::Menu && self.toolkit.is_browser() {
             scope.clip = EVERYWHERE;
         }
         node.visible = node.bounds.filter(|_| sight == Sight::Shown).and_then(|bounds| bounds.intersect(scope.clip));
 
         scope.web |= native == native::DOCUMENT_WEB;
+        scope.in_bar |= role == Role::MenuBar && !scope.web;
+        scope.whole |= scope.in_bar && self.request.menus;
         // Qt has no role for a scroll area, and clips each widget to its parent.
         let clips = match self.toolkit {
             Toolkit::Qt => role == Role::Group || role.is_collection(),
@@ -413,8 +428,13 @@ impl Walk<'_> {
                 self.place_popover(index);
             }
             families.extend(replies.get(children).map(|children| (index, children)));
+            let count = replies.get::<i32>(count);
+            // Qt's only sign of a submenu is that its item has a child.
+            if self.toolkit == Toolkit::Qt && self.items[index].node.role == Role::MenuItem && count > Some(0) {
+                self.items[index].node.states |= States::POPUP;
+            }
             let item = &self.items[index];
-            match replies.get::<i32>(count) {
+            match count {
                 _ if item.scope.depth >= MAX_DEPTH => self.items[index].node.unread += 1,
                 Some(1..) if self.is_named_leaf(item) => {}
                 Some(count @ 1..)

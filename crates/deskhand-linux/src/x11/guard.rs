@@ -14,6 +14,7 @@ pub enum Ward {
     /// The app of this window.
     Window(Box<Window>),
     Launch(Kin),
+    Process(u32),
 }
 
 /// The way to the sentry's thread.
@@ -36,6 +37,7 @@ impl Ward {
         match self {
             // A helper that the app starts, such as a file chooser, opens windows on its behalf.
             Self::Window(window) => process::lineage(pid).any(|ancestor| ancestor == window.app.pid),
+            Self::Process(own) => process::lineage(pid).any(|ancestor| ancestor == *own),
             Self::Launch(kin) => kin.started(pid) || kin.is_named(&process::names(pid)),
         }
     }

@@ -81,7 +81,8 @@ impl Display {
             Grip::Foreground { take_focus } => Box::new(Foreground::open(&self, id, take_focus, deadline)?),
             Grip::Background(Route::Pointer) => Box::new(SecondPointer::open(&self, window, family, deadline)?),
             Grip::Background(_) => {
-                let grabs = !family.toolkit().is_browser();
+                // A browser's file dialog is GTK's.
+                let grabs = !family.toolkit().is_browser() || window.modal;
                 Box::new(Events::open(
                     &self,
                     window,
@@ -152,6 +153,7 @@ impl X11Hand {
         };
         match stroke {
             Stroke::Move(point) => {
+                self.clicked = false;
                 self.at = point.on_screen(self.display.content(self.window)?);
                 *self.display.aimed.lock() = Some((self.window, self.at));
                 self.channel.aim(self.at)

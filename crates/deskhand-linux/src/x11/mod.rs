@@ -1,7 +1,9 @@
 //! Windows, pictures and input on an X server.
 
+mod arrange;
 mod capture;
 mod client;
+mod clipboard;
 mod events;
 mod foreground;
 mod guard;
@@ -9,6 +11,7 @@ mod hand;
 mod hints;
 mod keymap;
 mod ledger;
+mod owner;
 mod pair;
 mod pointer;
 mod routes;
@@ -26,7 +29,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::Event;
-use x11rb::protocol::xproto::{ConnectionExt, EventMask, Visibility};
+use x11rb::protocol::xproto::{EventMask, Visibility};
 use x11rb::protocol::{composite, xinput, xtest};
 
 pub struct Display {
@@ -42,6 +45,7 @@ pub struct Display {
     aimed: Mutex<Option<(Id, Point<OnScreen>)>>,
     second_pair: Mutex<Option<pair::Pair>>,
     sentry: Mutex<Option<guard::Post>>,
+    owner: Mutex<Option<Arc<owner::Owner>>>,
 }
 
 impl Display {
@@ -60,6 +64,7 @@ impl Display {
             aimed: Mutex::default(),
             second_pair: Mutex::default(),
             sentry: Mutex::default(),
+            owner: Mutex::default(),
         }))
     }
 
@@ -133,13 +138,5 @@ impl Display {
     pub fn check_second_pointer(&self) -> Result<String> {
         self.check_test_input()?;
         self.require(xinput::X11_EXTENSION_NAME)
-    }
-
-    /// Asks the app, as the window manager would. Unlike it, we never kill a client that does not take the request.
-    pub fn close(&self, window: &Window) -> Try<()> {
-        let (id, atoms) = (window.id.0 as Id, &self.x.atoms);
-        self.x.tell(id, atoms.WM_PROTOCOLS, [atoms.WM_DELETE_WINDOW, 0, 0, 0, 0])?;
-        self.x.get_input_focus()?.reply()?;
-        Ok(())
     }
 }

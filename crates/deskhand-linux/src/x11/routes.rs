@@ -55,7 +55,9 @@ impl Display {
                 foreground_required("The window is minimised or on another workspace, where no pointer reaches it."),
             );
         }
-        let active = self.x.active()?.filter(|active| u64::from(*active) != window.id.0);
+        // The window behind a modal dialog takes no keys that could be lost.
+        let own = [Some(window.id), window.parent.filter(|_| window.modal)];
+        let active = self.x.active()?.filter(|active| own.iter().flatten().all(|own| own.0 != u64::from(*active)));
         if active.is_some_and(|active| self.x.pid(active) == Some(window.app.pid)) {
             let message = "The person is in another window of this app, which would lose their keys.";
             keep(safe_beside_person(family), foreground_required(message).kind("same_process"));

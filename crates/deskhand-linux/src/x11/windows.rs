@@ -4,7 +4,7 @@ use super::Display;
 use super::client::{Id, Property, Try, pid_in, rect};
 use crate::atspi::Placement;
 use crate::process::{self, Process};
-use deskhand_model::{App, InWindow, OnScreen, Point, Popup, Rect, Screen, Window, WindowId};
+use deskhand_model::{App, InWindow, Kind, OnScreen, Point, Popup, Rect, Screen, Window, WindowId};
 use x11rb::protocol::randr::ConnectionExt as _;
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, MapState};
 
@@ -13,9 +13,22 @@ impl Display {
         let (x, atoms) = (&self.x, &self.x.atoms);
         let stack = x.stack()?;
         let unframed = || stack.iter().filter(|layer| !layer.unmanaged && layer.drawn).map(|layer| layer.id).collect();
-        let ids = x.managed()?.unwrap_or_else(unframed);
+        let mut ids: Vec<Id> = x.managed()?.unwrap_or_else(unframed);
+        // Notifications pass the window manager by, as popups do, but belong to no window.
+        let screen = x.whole_screen()?;
+        let mut popups = Vec::new();
+        for layer in stack.iter().filter(|layer| {
+            layer.unmanaged && layer.drawn && layer.bounds.intersect(screen).is_some_and(|part| part.area() > 4)
+        }) {
+            let kinds = x.property(layer.id, atoms._NET_WM_WINDOW_TYPE).unwrap_or_default().words();
+            if kinds.contains(&atoms._NET_WM_WINDOW_TYPE_NOTIFICATION) {
+                ids.push(layer.id);
+            } else if !kinds.contains(&atoms._NET_WM_WINDOW_TYPE_DND) {
+                popups.push((layer, kinds.contains(&atoms._NET_WM_WINDOW_TYPE_TOOLTIP)));
+            }
+        }
         let active = x.active()?;
-        let names: [Atom; 10] = [
+        let names: [Atom; 11] = [
             atoms._NET_WM_NAME,
             AtomEnum::WM_NAME.into(),
             AtomEnum::WM_CLASS.into(),
@@ -26,6 +39,7 @@ impl Display {
             AtomEnum::WM_TRANSIENT_FOR.into(),
             atoms._GTK_FRAME_EXTENTS,
             atoms._NET_FRAME_EXTENTS,
+            atoms._NET_WM_DESKTOP,
         ];
         let mut asked = Vec::new();
         for id in ids.iter().rev().copied() {
@@ -43,7 +57,7 @@ impl Display {
         let read = asked.into_iter().filter_map(|(id, properties, size, place, attributes, pid)| {
             let properties: Vec<Property> =
                 properties.into_iter().map(|asked| asked.reply().ok().map(Property::from)).collect::<Option<_>>()?;
-            let [title, old_title, class, application, claimed_pid, state, kind, parent, shadow, decoration] =
+            let [title, old_title, class, application, claimed_pid, state, kind, parent, shadow, decoration, space] =
                 properties.try_into().ok()?;
             // A dialog that we keep in the background has lost these two for the time being.
             let disguised = |name: Atom| self.ledger.original(id, name);
@@ -69,42 +83,37 @@ impl Display {
                 on_screen: attributes.reply().ok()?.map_state == MapState::VIEWABLE && !minimized,
                 modal,
                 parent: parent.map(|parent| WindowId(parent.into())),
-                shell: disguised(atoms._NET_WM_WINDOW_TYPE).unwrap_or(kind).words().iter().any(|kind| {
-                    [
-                        atoms._NET_WM_WINDOW_TYPE_DOCK,
-                        atoms._NET_WM_WINDOW_TYPE_DESKTOP,
-                        atoms._NET_WM_WINDOW_TYPE_SPLASH,
-                    ]
-                    .contains(kind)
-                }),
+                kind: self.kind(&disguised(atoms._NET_WM_WINDOW_TYPE).unwrap_or(kind)),
+                maximized: [atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT]
+                    .iter()
+                    .all(|way| state.words().contains(way)),
+                space: space.word().filter(|space| *space != u32::MAX),
                 popups: Vec::new(),
             })
         });
         let mut windows: Vec<_> = read.collect();
-        let screen = x.whole_screen()?;
-        for layer in stack.iter().filter(|layer| {
-            layer.unmanaged && layer.drawn && layer.bounds.intersect(screen).is_some_and(|part| part.area() > 4)
-        }) {
-            self.attach_popup(layer.id, layer.bounds, &mut windows)?;
+        for (layer, tooltip) in popups {
+            self.attach_popup(layer.id, layer.bounds, tooltip, &mut windows);
         }
         Ok(windows)
     }
 
-    fn attach_popup(&self, id: Id, bounds: Rect<OnScreen>, windows: &mut [Window]) -> Try<()> {
-        let (x, atoms) = (&self.x, &self.x.atoms);
-        let (Ok(kinds), Ok(owner)) =
-            (x.property(id, atoms._NET_WM_WINDOW_TYPE), x.property(id, AtomEnum::WM_TRANSIENT_FOR))
-        else {
-            return Ok(());
-        };
-        let (kinds, owner) = (kinds.words(), owner.word().map(|owner| WindowId(owner.into())));
-        if kinds
-            .iter()
-            .any(|kind| [atoms._NET_WM_WINDOW_TYPE_DND, atoms._NET_WM_WINDOW_TYPE_NOTIFICATION].contains(kind))
-        {
-            return Ok(());
-        }
-        let tooltip = kinds.contains(&atoms._NET_WM_WINDOW_TYPE_TOOLTIP);
+    fn kind(&self, types: &Property) -> Kind {
+        let atoms = &self.x.atoms;
+        let known = [
+            (atoms._NET_WM_WINDOW_TYPE_DOCK, Kind::Panel),
+            (atoms._NET_WM_WINDOW_TYPE_NOTIFICATION, Kind::Notification),
+            (atoms._NET_WM_WINDOW_TYPE_DESKTOP, Kind::Backdrop),
+            (atoms._NET_WM_WINDOW_TYPE_SPLASH, Kind::Backdrop),
+            (atoms._NET_WM_WINDOW_TYPE_DIALOG, Kind::Dialog),
+        ];
+        known.into_iter().find(|(atom, _)| types.words().contains(atom)).map_or(Kind::Normal, |(_, kind)| kind)
+    }
+
+    fn attach_popup(&self, id: Id, bounds: Rect<OnScreen>, tooltip: bool, windows: &mut [Window]) {
+        let x = &self.x;
+        let Ok(owner) = x.property(id, AtomEnum::WM_TRANSIENT_FOR) else { return };
+        let owner = owner.word().map(|owner| WindowId(owner.into()));
         let owned = windows.iter().any(|window| Some(window.id) == owner);
         for window in windows
             .iter_mut()
@@ -113,7 +122,6 @@ impl Display {
             let pointer = if tooltip { self.pointer_in(window) } else { None };
             window.popups.push(Popup { bounds: bounds.in_window(window.bounds), tooltip, pointer });
         }
-        Ok(())
     }
 
     /// Ours if it is over the window, or else the person's.
@@ -162,7 +170,7 @@ fn app(class: &Property, application: &Property, pid: u32) -> App {
 }
 
 /// Adds `sign` times the left, right, top and bottom widths in `extents`.
-fn grown(rect: Rect<OnScreen>, extents: &Property, sign: i32) -> Rect<OnScreen> {
+pub(super) fn grown(rect: Rect<OnScreen>, extents: &Property, sign: i32) -> Rect<OnScreen> {
     match extents.words().iter().map(|width| i32::from(*width as u16) * sign).collect::<Vec<_>>()[..] {
         [left, right, top, bottom] => {
             Rect::new(rect.x - left, rect.y - top, rect.width + left + right, rect.height + top + bottom)

@@ -83,7 +83,7 @@ pub fn serve(desktop: &Desktop, idle: Duration) -> Result<Infallible> {
 
     let mut load = server.load.lock();
     while !(load.retiring && load.connections == 0) {
-        if server.changed.wait_for(&mut load, idle).timed_out() && load.connections == 0 {
+        if server.changed.wait_for(&mut load, idle).timed_out() && load.connections == 0 && !server.engine.is_needed() {
             server.retire(&mut load);
         }
     }

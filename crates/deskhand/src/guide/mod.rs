@@ -29,7 +29,7 @@ fn guide() -> String {
     let examples = TABLE
         .iter()
         .filter(|entry| entry.spec.is_tool() && entry.spec.is_step())
-        .flat_map(|entry| entry.spec.examples.iter().take(2));
+        .flat_map(|entry| entry.spec.examples.iter().take(if entry.spec.command.contains(' ') { 1 } else { 2 }));
     let lines: String = examples.map(|example| format!("{example}\n")).collect();
     format!("{}\n```\n{lines}```\n", include_str!("guide.md"))
 }

@@ -148,9 +148,9 @@ fn driver() -> Tool {
         .filter(|entry| !entry.spec.acts() && !viewed(entry) && entry.spec.name() != "verify")
         .map(Entry::signature)
         .collect();
-    let names: Vec<_> = operations().map(|entry| entry.spec.name()).collect();
+
     let properties = json!({
-        "tool": {"type": "string", "enum": names},
+        "tool": {"type": "string", "description": "An op of desktop_act"},
         "args": {"type": "object", "description": "Its fields, as in a step of desktop_act", "additionalProperties": true},
     });
     Tool {

@@ -5,7 +5,9 @@ mod agents;
 mod apps;
 mod background;
 mod batch;
+mod clipboard;
 mod describing;
+mod documents;
 mod faults;
 mod forms;
 mod lifetime;
@@ -13,6 +15,8 @@ mod office;
 mod policy;
 mod reading;
 mod safety;
+mod shell;
+mod windows;
 
 use deskhand_testkit::Desktop;
 use std::panic::{AssertUnwindSafe, catch_unwind};

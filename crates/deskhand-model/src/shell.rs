@@ -1,0 +1,27 @@
+//! The desktop around the apps. Where it has no such part, the error says so: none of these is empty by default.
+
+use crate::{App, Capability, Deadline, Element, Node, Result, Window};
+
+pub trait Shell {
+    fn status_items(&self, deadline: &Deadline) -> Result<Vec<StatusItem>>;
+    fn status_menu(&self, item: &StatusItem, deadline: &Deadline) -> Result<Vec<Node>>;
+    /// Clicks an entry of its menu, or without one the item itself.
+    fn click_status_item(&self, item: &StatusItem, entry: Option<&Element>, deadline: &Deadline) -> Result<()>;
+    /// Succeeds if the desktop shows notifications. They are then among the windows.
+    fn check_notifications(&self, deadline: &Deadline) -> Result<()>;
+    /// Sets whether a panel hides while the pointer is elsewhere.
+    fn hide_panel(&self, panel: &Window, hidden: bool, deadline: &Deadline) -> Result<()>;
+    fn permissions(&self, deadline: &Deadline) -> Vec<Capability>;
+    /// Asks for what `permissions` lacks. Gives what the person should know about it.
+    fn request_permissions(&self, deadline: &Deadline) -> Result<String>;
+}
+
+pub struct StatusItem {
+    pub element: Element,
+    /// The app's own, lasting name for it.
+    pub id: String,
+    pub title: String,
+    pub tooltip: String,
+
+    pub app: App,
+}
