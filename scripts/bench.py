@@ -1,149 +1,204 @@
-"""The measurements of scripts/bench, which runs this inside a sandbox.
-
-Every figure is the median wall time of a whole process. The tools take turns, so that load on the machine falls on
-all alike, and each gets its best case: a warm daemon, no picture and no overlay.
-"""
+"""The measurements of scripts/bench, which runs this inside a sandbox. docs/performance.md explains them."""
 
 import argparse
 import json
 import os
-import re
 import statistics
 import string
-import subprocess
-import sysconfig
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+
+from measure import (
+    App,
+    Command,
+    Cua,
+    Race,
+    cpu_ms,
+    cua_daemon,
+    deskhand,
+    launched,
+    megabytes,
+    race,
+    run,
+    timed,
+    wait_until,
+)
 
 APPS = ["mousepad", "gnome-calculator", "featherpad", "gtk3-widget-factory"]
+FORMS = {
+    "GTK 3": "gtk_form.py 3",
+    "GTK 4": "gtk_form.py 4",
+    "Qt 5": "qt_form.py 5",
+    "Qt 6": "qt_form.py 6",
+    "Chromium": "web_form.py chromium",
+    "Firefox": "web_form.py firefox",
+}
 FIXTURES = Path(__file__).parent.parent / "crates/deskhand-testkit/fixtures"
-# The native program, without its Python wrapper.
-CUA = str(Path(sysconfig.get_path("purelib")) / "cua_driver/bin/cua-driver")
-
-Command = list[str]
+HEADINGS = ["deskhand, ms", "Bus calls", "App's CPU, ms", "cua-driver, ms", "xa11y, ms", "Times faster"]
 
 
-def timed(command: Command) -> tuple[float, bytes]:
-    began = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, check=False, timeout=120)
-    elapsed = (time.perf_counter() - began) * 1000
-    if done.returncode != 0:
-        raise SystemExit(f"{command[:3]} failed: {(done.stdout + done.stderr).decode()}")
-    return elapsed, done.stdout
+def table(*headings: str) -> None:
+    print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|", flush=True)
 
 
-def deskhand(*words: str) -> Any:
-    return json.loads(timed(["deskhand", "--json", *words])[1])["data"]
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
-def wait_until(holds: Callable[[], bool], seconds: float) -> bool:
-    end = time.monotonic() + seconds
-    while not holds() and time.monotonic() < end:
-        time.sleep(0.005)
-    return holds()
+def figures(raced: Race) -> list[str]:
+    peers = [*(f"{peer:.0f}" for peer in raced.peers), ""][:2]
+    ratio = f"{min(raced.peers) / raced.ours:.1f}"
+    return [f"{raced.ours:.1f}", f"{raced.calls:.0f}", f"{raced.app_cpu:.1f}", *peers, ratio]
 
 
-class Cua:
-    def __init__(self, socket: Path) -> None:
-        self.socket = str(socket)
-
-    def command(self, tool: str, **arguments: object) -> Command:
-        return [CUA, "call", tool, json.dumps({"session": "bench", **arguments}), "--socket", self.socket]
-
-    def read(self, pid: int, window: int) -> Command:
-        return self.command("get_window_state", pid=pid, window_id=window, include_screenshot=False)
+def require(holds: bool, what: str) -> None:
+    if not holds:
+        raise SystemExit(f"The figure would be false: {what}")
 
 
-@contextmanager
-def cua_daemon(folder: Path) -> Iterator[Cua]:
-    socket = folder / "cua.sock"
-    serve = [CUA, "serve", "--no-overlay", "--socket", str(socket)]
-    with subprocess.Popen(serve, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as daemon:
-        try:
-            wait_until(socket.exists, 20)
-            yield Cua(socket)
-        finally:
-            daemon.kill()
+class Bench:
+    def __init__(self, cua: Cua, runs: int, folder: Path) -> None:
+        self.cua, self.runs, self.few, self.folder = cua, runs, max(1, runs // 5), folder
+        self.journal = folder / "journal"
+        self.forms = 0
 
+    @contextmanager
+    def form(self, toolkit: str, *options: str) -> Iterator[App]:
+        # A browser's profile lies beside its journal.
+        self.forms += 1
+        self.journal = self.folder / f"journal-{self.forms}"
+        os.environ["JOURNAL"] = str(self.journal)
+        script, version = FORMS[toolkit].split()
+        with launched("/usr/bin/python3", str(FIXTURES / script), version, "bench", *options) as app:
+            require(wait_until(lambda: self.journal.exists() and "ready" in self.journal.read_text(), 60), "no form")
+            yield app
 
-@contextmanager
-def launched(*command: str) -> Iterator[tuple[int, int]]:
-    """An app's process and window. It is closed afterwards, since its spinners would slow the next one."""
-    app = deskhand("app", "launch", command[0], "--wait-ready", "--foreground", "--", *command[1:])
-    try:
-        yield app["pid"], int(app["window"]["id"].removeprefix("w-"))
-    finally:
-        deskhand("app", "quit", "--pid", str(app["pid"]), "--force")
+    def reads(self) -> None:
+        table("Read", *HEADINGS, "Bytes", "cua-driver's bytes")
+        for name in APPS:
+            with launched(name) as app:
+                peers = [run(self.cua.read(app)), run(["xa11y", "tree", "--pid", str(app.pid)])]
+                raced = race(app, app.command("see"), peers, self.runs)
+                size = len(json.loads(timed(self.cua.read(app))[1])["tree_markdown"].encode())
+            row(name, *figures(raced), len(raced.said), size)
 
+    def page(self) -> None:
+        table("A page of 500 rows in Chromium", *HEADINGS)
+        with self.form("Chromium", "rows=500") as app:
+            row("`see`", *figures(race(app, app.command("see"), [run(self.cua.read(app))], self.runs, self.few)))
+            whole = self.cua.read(app, max_elements=20000, timeout_ms=60000)
+            xa11y = ["xa11y", "tree", "--pid", str(app.pid)]
+            ours = app.command("see", "--offscreen", "--max-elements=20000", "--timeout=60s")
+            raced = race(app, ours, [run(whole), run(xa11y)], self.few, 1)
+            require(b"Customer 500" in raced.said, "the whole tree lacks the last row")
+            row("The whole tree", *figures(raced))
+            # cua-driver has no search, so it needs the whole tree.
+            xa11y = ["xa11y", "find", '*[name="Customer 500"]', "--pid", str(app.pid)]
+            found = race(app, app.command("find", "--name=Customer 500"), [run(xa11y)], self.few, 1)
+            require(b'"Customer 500"' in found.said, "the last row was not found")
+            found.peers.insert(0, raced.peers[0])
+            row("`find` of the last row", *figures(found))
+            self.picture(app)
 
-def reads(cua: Cua, runs: int) -> None:
-    print("| Read | deskhand, ms | cua-driver, ms | xa11y, ms | Times faster | Bytes | cua-driver's bytes |")
-    print("|---|---|---|---|---|---|---|")
-    for name in APPS:
-        with launched(name) as (pid, window):
-            tools = [
-                ["deskhand", "see", "--pid", str(pid)],
-                cua.read(pid, window),
-                ["xa11y", "tree", "--pid", str(pid)],
-            ]
-            warm = [timed(tool)[1] for tool in tools]
-            rounds = [[timed(tool)[0] for tool in tools] for _ in range(runs)]
-        ours, *peers = (statistics.median(times) for times in zip(*rounds, strict=True))
-        size = len(json.loads(warm[1])["tree_markdown"].encode())
-        times = f"{ours:.1f} | {peers[0]:.0f} | {peers[1]:.0f} | {min(peers) / ours:.1f}"
-        print(f"| {name} | {times} | {len(warm[0])} | {size} |")
-    status = Path(f"/proc/{deskhand('daemon', 'status')['pid']}/status").read_text()
-    peak = next(int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM"))
-    print(f"\nThe daemon's peak memory after these reads: {peak / 1024:.1f} MB\n")
+    def picture(self, app: App) -> None:
+        deskhand("window", "maximize", f"--window-id={app.window}")
+        file = str(self.folder / "picture.png")
+        theirs = self.cua.read(app, include_screenshot=True, include_accessibility_tree=False, screenshot_out_file=file)
+        peers = [run(theirs), run(["xa11y", "screenshot", "--out", file])]
+        ours = ["deskhand", "see", "--screen=0", "--screenshot", file]
+        row("A 1080p screenshot to PNG", *figures(race(app, ours, peers, self.runs)))
 
+    def growth(self) -> None:
+        table("`see` of a list", "Rows", "ms", "Bus calls", "Ten times the rows, ms", "Bus calls", "Times the time")
+        for toolkit, rows in (("Chromium", 500), ("GTK 3", 1000), ("Qt 6", 1000)):
+            races = []
+            for count in (rows, 10 * rows):
+                with self.form(toolkit, "tables", f"rows={count}") as app:
+                    title = "bench form" if toolkit == "Chromium" else "bench tables"
+                    timed(["deskhand", "verify", "--window-title", title, "--window-exists"])
+                    races.append(race(app, ["deskhand", "see", "--window-title", title], [], self.runs))
+                    require(b"rows off screen" in races[-1].said, "the list was not read")
+            cells = [f"{figure:.0f}" for raced in races for figure in (raced.ours, raced.calls)]
+            row(toolkit, rows, *cells, f"{races[1].ours / races[0].ours:.1f}")
 
-def typing(cua: Cua, runs: int, folder: Path) -> None:
-    """Each run ends when the command has returned and the page has logged the exact text."""
-    text = ((string.ascii_letters + string.digits + string.punctuation + " ") * 11)[:1000]
-    journal = folder / "journal"
-    os.environ["JOURNAL"] = str(journal)
+    def clicks(self) -> None:
+        table("Click, and see what changed", *HEADINGS)
+        for toolkit in FORMS:
+            with self.form(toolkit) as app:
 
-    def measure(command: Callable[[], Command]) -> float:
-        deskhand("set-value", "", "--on", "textfield:Notes", "--pid", str(pid))
-        journal.write_text("")
-        ready = command()
-        began = time.perf_counter()
-        timed(ready)
-        if not wait_until(lambda: json.dumps(["Notes", text]) in journal.read_text(), 30):
-            raise SystemExit(f"{ready[0]} did not type the exact text")
-        return (time.perf_counter() - began) * 1000
+                def theirs(app: App = app) -> float:
+                    token = self.cua.token(app, r'(?:push )?button "Save[^"]*"')
+                    click = self.cua.command("click", pid=app.pid, element_token=token)
+                    return timed(click)[0] + timed(self.cua.read(app))[0]
 
-    def theirs() -> Command:
-        state = json.loads(timed(cua.read(pid, window))[1])
-        token = state["snapshot_id"] + ":" + re.findall(r'\[(\d+)\] entry "Notes"', state["tree_markdown"])[0]
-        return cua.command("type_text", pid=pid, element_token=token, text=text, delivery_mode="foreground")
+                found = deskhand("find", "--role=button", "--name=Save", "--exact", f"--window-id={app.window}")
+                raced = race(app, app.command("click", found["matches"][0]["id"]), [theirs], self.few + 2)
+                require(raced.said.startswith(b"confirmed") and b"Saved" in raced.said, "the diff lacks the effect")
+            row(toolkit, *figures(raced))
 
-    def ours() -> Command:
-        return ["deskhand", "type", "--on", "textfield:Notes", "--pid", str(pid), "--", text]
+    def typing(self) -> None:
+        """Each run ends when the command has returned and the page has logged the exact text."""
+        text = ((string.ascii_letters + string.digits + string.punctuation + " ") * 11)[:1000]
 
-    with launched("/usr/bin/python3", str(FIXTURES / "web_form.py"), "chromium", "bench") as (pid, window):
-        deskhand("verify", "--on", "textfield:Notes")
-        rounds = []
-        for _ in range(runs):
-            with launched("xterm", "-geometry", "220x70+0+0"):
-                covered = measure(ours)
-            rounds.append((covered, measure(theirs)))
-    own, peer = (statistics.median(times) for times in zip(*rounds, strict=True))
-    print("| Type | deskhand, covered, ms | cua-driver, foreground, ms | Times faster |\n|---|---|---|---|")
-    print(f"| 1,000 ASCII characters into Chromium | {own:.0f} | {peer:.0f} | {peer / own:.1f} |")
+        def measure(command: Callable[[], Command]) -> float:
+            timed(app.command("set-value", "", "--on=textfield:Notes"))
+            self.journal.write_text("")
+            ready = command()
+            began = time.perf_counter()
+            timed(ready)
+            require(wait_until(lambda: json.dumps(["Notes", text]) in self.journal.read_text(), 30), "the text differs")
+            return (time.perf_counter() - began) * 1000
+
+        def theirs() -> Command:
+            token = self.cua.token(app, 'entry "Notes"')
+            return self.cua.command("type_text", pid=app.pid, element_token=token, text=text, delivery_mode="foreground")
+
+        with self.form("Chromium") as app:
+            rounds = []
+            for _ in range(self.few):
+                with launched("xterm", "-geometry", "220x70+0+0"):
+                    covered = measure(lambda: [*app.command("type", "--on=textfield:Notes"), "--", text])
+                rounds.append((covered, measure(theirs)))
+        own, peer = (statistics.median(times) for times in zip(*rounds, strict=True))
+        table("Type", "deskhand, covered, ms", "cua-driver, foreground, ms", "Times faster")
+        row("1,000 ASCII characters into Chromium", f"{own:.0f}", f"{peer:.0f}", f"{peer / own:.1f}")
+
+    def daemon(self) -> None:
+        table("The client and the daemon", "Figure")
+        pid = deskhand("daemon", "start")["pid"]
+        row("Peak memory in all of the above, MB", f"{megabytes(pid, 'VmHWM'):.1f}")
+        rounds = [(timed(["deskhand", "daemon", "status"])[0], timed(["true"])[0]) for _ in range(10 * self.runs)]
+        own, empty = (statistics.median(times) for times in zip(*rounds, strict=True))
+        row("`daemon status`, and an empty program, ms", f"{own:.1f}, {empty:.1f}")
+
+        with self.form("GTK 3") as app:
+            lines = ["see", "window list", "get textfield:Name", "see --diff", "is checkbox:Wi-Fi --property checked"]
+            memory = []
+            for number in range(1, 10_001):
+                line = "click checkbox:Wi-Fi" if number % 250 == 0 else lines[number % len(lines)]
+                timed(app.command(*line.split()))
+                if number in (1000, 5000, 10_000):
+                    memory.append(f"{megabytes(pid, 'VmRSS'):.1f}")
+            row("Memory after 1,000, 5,000 and 10,000 operations, MB", ", ".join(memory))
+            time.sleep(4)
+            before = cpu_ms(pid)
+            time.sleep(10)
+            row("CPU in 10 idle seconds, ms", f"{cpu_ms(pid) - before:.2f}")
 
 
 def main() -> None:
+    parts = ["reads", "page", "growth", "clicks", "typing", "daemon"]
     parser = argparse.ArgumentParser(prog="scripts/bench")
-    parser.add_argument("--runs", type=int, default=15, help="reads per app and tool; a fifth as many runs of typing")
-    runs = parser.parse_args().runs
+    parser.add_argument("--runs", type=int, default=15, help="of each read; slow work gets a fifth as many")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    wishes = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, cua_daemon(Path(folder)) as cua:
-        reads(cua, runs)
-        typing(cua, max(1, runs // 5), Path(folder))
+        bench = Bench(cua, wishes.runs, Path(folder))
+        for part in wishes.only:
+            getattr(bench, part)()
 
 
 main()

@@ -84,11 +84,9 @@ impl<'a> Cx<'a> {
     pub fn read(&self, window: &Window, request: &Read, prompted: bool) -> Result<Arc<View>> {
         let view = Arc::new(View::new(window.clone(), self.backend.read(window, request, &self.deadline)?));
         if request.root.is_none() && view.is_complete() {
-            self.memory()
-                .pulses
-                .entry(window.id)
-                .or_insert_with(|| Pulse::new(view.clone()))
-                .observe(view.clone(), prompted);
+            let mut memory = self.memory();
+            let prompted = prompted || memory.settling.contains(&crate::act::turn_key(window));
+            memory.pulses.entry(window.id).or_insert_with(|| Pulse::new(view.clone())).observe(view.clone(), prompted);
         }
         Ok(view)
     }

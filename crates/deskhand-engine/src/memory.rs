@@ -5,7 +5,7 @@ use crate::picture::Framing;
 use crate::tree::refs::{Numbers, Ref, Refs};
 use crate::tree::view::View;
 use deskhand_model::{Window, WindowId};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -16,6 +16,8 @@ pub struct Memory {
     pub refs: Refs,
     pub sessions: HashMap<String, Session>,
     pub pulses: HashMap<WindowId, Pulse>,
+    /// The apps that have just had input. What another caller sees change in them did not change by itself.
+    pub settling: HashSet<u64>,
 }
 
 #[derive(Default)]
@@ -38,7 +40,7 @@ pub struct Session {
 
 impl Memory {
     pub fn new(numbers: Option<Numbers>) -> Self {
-        Self { refs: Refs::new(numbers), sessions: HashMap::new(), pulses: HashMap::new() }
+        Self { refs: Refs::new(numbers), sessions: HashMap::new(), pulses: HashMap::new(), settling: HashSet::new() }
     }
 
     pub fn session(&mut self, name: &str) -> &mut Session {

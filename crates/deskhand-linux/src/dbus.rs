@@ -8,9 +8,11 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::any::Any;
 use std::io::{ErrorKind, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 use zbus::address::transport::{Transport, UnixSocket};
 use zbus::message::{PrimaryHeader, Type as MessageType};
@@ -18,9 +20,18 @@ use zbus::{Address, DynamicType, Message, Type, as_variant};
 
 /// Calls in flight at once: enough to keep an app busy, few enough that it still repaints in between.
 const IN_FLIGHT: usize = 256;
+/// Characters of a text property that are kept. It is cut as it arrives, since a batch may bring hundreds.
+const LONGEST_TEXT: usize = 1 << 16;
 const HEADER_START: usize = 16;
 const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 pub const BUS: Target = Target { name: "org.freedesktop.DBus", path: "/org/freedesktop/DBus" };
+
+static CALLS: AtomicU64 = AtomicU64::new(0);
+
+/// How many calls this process has made, on any bus.
+pub fn calls() -> u64 {
+    CALLS.load(Ordering::Relaxed)
+}
 
 #[derive(Debug)]
 pub enum Fault {
@@ -57,7 +68,14 @@ pub struct Pending<T> {
     known: Option<T>,
 }
 
-pub struct Replies(Vec<Option<Message>>);
+pub struct Replies(Vec<Option<Reply>>);
+
+#[derive(Clone)]
+enum Reply {
+    Whole(Message),
+    /// The start of a very long text property, and how many characters followed.
+    Cut(String, usize),
+}
 
 impl Batch {
     pub fn call<T>(
@@ -133,20 +151,45 @@ impl<T> Pending<T> {
     }
 }
 
+impl Reply {
+    fn of(message: Message) -> Self {
+        let cut = || {
+            let body = message.body();
+            let text = body.deserialize::<as_variant::Deserialize<String>>().ok()?.0;
+            let (start, rest) = text.split_at(text.char_indices().nth(LONGEST_TEXT)?.0);
+            Some(Self::Cut(start.into(), rest.chars().count()))
+        };
+        (message.data().len() > LONGEST_TEXT).then(cut).flatten().unwrap_or(Self::Whole(message))
+    }
+}
+
 impl Replies {
     /// `None` if the call was not made, failed, or gave something else than it should.
-    pub fn get<T>(&self, pending: impl Into<Option<Pending<T>>>) -> Option<T> {
+    pub fn get<T: Any>(&self, pending: impl Into<Option<Pending<T>>>) -> Option<T> {
         let pending = pending.into()?;
         let Some(index) = pending.index else { return pending.known };
-        let reply = self.0[index].as_ref().filter(|reply| reply.message_type() == MessageType::MethodReturn)?;
-        (pending.decode)(reply)
+        match self.0[index].as_ref()? {
+            Reply::Whole(reply) if reply.message_type() == MessageType::MethodReturn => (pending.decode)(reply),
+            Reply::Whole(_) => None,
+            Reply::Cut(text, _) => (Box::new(text.clone()) as Box<dyn Any>).downcast().ok().map(|text| *text),
+        }
+    }
+
+    /// How many characters `get` leaves out of a text property.
+    pub fn cut_from(&self, pending: &Pending<String>) -> usize {
+        match pending.index.and_then(|index| self.0[index].as_ref()) {
+            Some(Reply::Cut(_, missing)) => *missing,
+            _ => 0,
+        }
     }
 
     /// Whether the bus answered in place of a peer that has left.
     fn peer_left(&self) -> bool {
-        self.0.iter().flatten().filter(|reply| reply.message_type() == MessageType::Error).any(|reply| {
+        self.0.iter().flatten().any(|reply| {
+            let Reply::Whole(reply) = reply else { return false };
             let header = reply.header();
-            header.sender().is_some_and(|sender| sender.as_str() == BUS.name)
+            reply.message_type() == MessageType::Error
+                && header.sender().is_some_and(|sender| sender.as_str() == BUS.name)
                 && header.error_name().is_some_and(|name| name.ends_with(".NoReply"))
         })
     }
@@ -179,6 +222,7 @@ impl Connection {
     pub fn run(&mut self, batch: &Batch, deadline: &Deadline) -> Result<Replies, Fault> {
         let mut replies = Replies(vec![None; batch.calls.len()]);
         let (mut written, mut answered) = (0, 0);
+        CALLS.fetch_add(batch.calls.len() as u64, Ordering::Relaxed);
         self.heard = Instant::now();
         while answered < batch.calls.len() {
             let allowed = batch.calls[(answered + IN_FLIGHT).min(batch.calls.len()) - 1].1;
@@ -186,7 +230,7 @@ impl Connection {
             let mut used = 0;
             while let Some(message) = next_message(&self.inbox, &mut used)? {
                 let index = message.header().reply_serial().and_then(|serial| batch.index_of(serial.get()));
-                if index.is_some_and(|index| replies.0[index].replace(message).is_none()) {
+                if index.is_some_and(|index| replies.0[index].replace(Reply::of(message)).is_none()) {
                     answered += 1;
                 }
             }
@@ -196,7 +240,7 @@ impl Connection {
         if replies.peer_left() { Err(Fault::Gone) } else { Ok(replies) }
     }
 
-    pub fn ask<T>(
+    pub fn ask<T: Any>(
         &mut self,
         deadline: &Deadline,
         call: impl FnOnce(&mut Batch) -> Pending<T>,

@@ -8,6 +8,7 @@ pub mod sandbox;
 mod shell;
 mod x11;
 
+pub use dbus::calls as bus_calls;
 pub use launch::detached;
 
 use atspi::{Accessibility, Frame};

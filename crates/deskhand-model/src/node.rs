@@ -105,7 +105,8 @@ pub struct Node {
     pub name: String,
     /// Never set on a secure field: backends do not ask for it.
     pub value: Option<String>,
-    /// Characters of a very long value that were not read.
+    /// Characters of a very long name, and value, that were not read.
+    pub name_unread: usize,
     pub value_unread: usize,
     pub identifier: String,
     pub description: String,
@@ -131,6 +132,7 @@ impl Node {
             role,
             name: String::new(),
             value: None,
+            name_unread: 0,
             value_unread: 0,
             identifier: String::new(),
             description: String::new(),

@@ -1,9 +1,9 @@
 use crate::{App, Ran, STARTING, Toolkit, User, X, within};
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use tempfile::TempDir;
 use x11rb::protocol::xproto::EventMask;
 
@@ -12,7 +12,7 @@ pub struct Desktop {
     program: PathBuf,
     pub environment: BTreeMap<String, String>,
     keeper: Child,
-    children: RefCell<Vec<Child>>,
+    children: Mutex<Vec<Child>>,
     folder: TempDir,
 }
 
@@ -37,7 +37,7 @@ impl Desktop {
             .stdout(Stdio::null())
             .spawn()
             .unwrap();
-        let mut desktop = Self { program: program.into(), environment, keeper, children: RefCell::default(), folder };
+        let mut desktop = Self { program: program.into(), environment, keeper, children: Mutex::default(), folder };
         let started = desktop.run(&format!("sandbox start {options}")).ok();
         desktop.environment.extend(
             started
@@ -108,7 +108,7 @@ impl Desktop {
             .stderr(log)
             .spawn()
             .unwrap();
-        self.children.borrow_mut().push(child);
+        self.children.lock().unwrap().push(child);
     }
 
     /// Waits for an app's window, and makes it the session's target.
@@ -126,7 +126,7 @@ impl Desktop {
 
     /// The command line of a fixture, and the app that it will be.
     pub fn fixture(&self, toolkit: Toolkit, options: &str) -> (String, App) {
-        let name = format!("{}-{}", toolkit.name(), self.children.borrow().len());
+        let name = format!("{}-{}", toolkit.name(), self.children.lock().unwrap().len());
         let journal = self.path(&format!("{name}.journal"));
         let script = format!("{}/fixtures/{}", env!("CARGO_MANIFEST_DIR"), toolkit.script());
         // Debian's packages are for the system's Python, which need not be first on PATH.
@@ -136,7 +136,7 @@ impl Desktop {
 
     /// Starts a fixture that is no form, with its arguments.
     pub fn script(&self, name: &str) -> App {
-        let journal = self.path(&format!("{}.journal", self.children.borrow().len()));
+        let journal = self.path(&format!("{}.journal", self.children.lock().unwrap().len()));
         self.spawn(&format!(
             "env JOURNAL={} /usr/bin/python3 {}/fixtures/{name}",
             journal.display(),
@@ -192,7 +192,7 @@ impl Desktop {
 impl Drop for Desktop {
     fn drop(&mut self) {
         let _ = self.keeper.wait();
-        for child in self.children.get_mut() {
+        for child in self.children.get_mut().unwrap() {
             let _ = child.wait();
         }
     }

@@ -3,6 +3,7 @@
 mod app;
 mod desktop;
 mod mcp;
+mod process;
 mod ran;
 mod user;
 mod web;
@@ -11,6 +12,7 @@ mod x;
 pub use app::{App, Toolkit};
 pub use desktop::Desktop;
 pub use mcp::Mcp;
+pub use process::{is_running, processes_with, signal, usage};
 pub use ran::Ran;
 pub use rustix::process::Signal;
 pub use user::User;
@@ -28,6 +30,11 @@ pub fn eventually(what: &str, holds: impl FnMut() -> bool) {
     assert!(within(PATIENCE, holds), "never came to be: {what}");
 }
 
+/// Whether something that starts a program comes about.
+pub fn starts(holds: impl FnMut() -> bool) -> bool {
+    within(STARTING, holds)
+}
+
 fn within(patience: Duration, mut holds: impl FnMut() -> bool) -> bool {
     let began = Instant::now();
     while !holds() {
@@ -37,36 +44,4 @@ fn within(patience: Duration, mut holds: impl FnMut() -> bool) -> bool {
         std::thread::sleep(Duration::from_millis(20));
     }
     true
-}
-
-pub fn is_running(pid: u64) -> bool {
-    std::fs::read_to_string(format!("/proc/{pid}/stat"))
-        .is_ok_and(|stat| !stat.rsplit(") ").next().unwrap().starts_with('Z'))
-}
-
-pub fn signal(pid: u64, signal: Signal) {
-    rustix::process::kill_process(rustix::process::Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
-}
-
-/// The resident memory of a process, in kB.
-pub fn memory(pid: u64) -> u64 {
-    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
-    status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmRSS:"))
-        .unwrap()
-        .split_whitespace()
-        .next()
-        .unwrap()
-        .parse()
-        .unwrap()
-}
-
-/// The processes whose file of this name under /proc holds a text.
-pub fn processes_with(file: &str, text: &str) -> Vec<u64> {
-    let pids = std::fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
-    let holds = |pid: &u64| {
-        std::fs::read(format!("/proc/{pid}/{file}")).is_ok_and(|all| String::from_utf8_lossy(&all).contains(text))
-    };
-    pids.filter(holds).collect()
 }

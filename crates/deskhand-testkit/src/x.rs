@@ -61,6 +61,11 @@ impl X {
         self.ask_manager(window, "_NET_ACTIVE_WINDOW", [2, 0, 0, 0, 0]);
     }
 
+    /// As its close button does.
+    pub fn close(&self, window: u32) {
+        self.ask_manager(window, "_NET_CLOSE_WINDOW", [0, 2, 0, 0, 0]);
+    }
+
     fn ask_manager(&self, window: u32, message: &str, data: [u32; 5]) {
         let message = ClientMessageEvent::new(32, window, self.atom(message), data);
         self.send_event(false, self.root, EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY, message)

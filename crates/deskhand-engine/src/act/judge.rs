@@ -1,14 +1,14 @@
 //! Decides an action's effect from what was seen, and reports it with what changed.
 
 use super::settle::{Scene, Settled};
-use super::{Act, POLL};
+use super::{Act, POLL, turn_key};
 use crate::cx::Cx;
 use crate::reply::{Effect, Outcome};
 use crate::target;
 use crate::tree::budget::Choice;
 use crate::tree::diff::{Change, Report, diff};
 use crate::tree::view::View;
-use deskhand_model::{Code, Delivery, Disturbance, Element, Node, Read, Result, Role, States, Window};
+use deskhand_model::{Code, Delivery, Disturbance, Element, Kind, Node, Read, Result, Role, States, Window};
 use serde_json::{Value, json};
 use std::sync::Arc;
 use std::time::Duration;
@@ -57,6 +57,7 @@ impl Act<'_, '_> {
 
     pub fn conclude(mut self, verb: &str, mut check: Option<Check>) -> Result<Outcome> {
         let (mut watch, delivery) = (self.watch(), self.delivery());
+        self.cx.memory().settling.insert(turn_key(self.window()));
         let untils = match self.await_untils() {
             Err(error) if !error.is_kind("until") => return Err(error),
             untils => untils,
@@ -69,6 +70,12 @@ impl Act<'_, '_> {
             settled = self.settle(&mut watch, check.as_mut(), false)?;
         }
         let Settled { scene, verdict, mut evidence } = settled;
+        let pid = self.window().app.pid;
+        let crashed =
+            scene.windows.is_empty() && pid != 0 && !self.cx.backend.is_running(pid) && !self.may_end_app(verb);
+        if crashed {
+            evidence.clear();
+        }
         let look = "Run `deskhand see` to learn what the app did.";
         let failed = |kind, message| Some(Code::ActionFailed.error(message, look).kind(kind));
         let (effect, error) = match verdict {
@@ -104,11 +111,24 @@ impl Act<'_, '_> {
             data["changed"] = true.into();
         }
         self.report(&scene, focused, &mut data, &mut text)?;
+        if crashed {
+            text.push_str("\nThe app has ended, and may have crashed.");
+            data["app_ended"] = true.into();
+        }
         disturbed(self.guard.as_ref().map(|guard| guard.disturbances()).unwrap_or_default(), &mut data, &mut text);
         if let Some(held) = self.held.take() {
             self.cx.engine.parking.park(held, self.guard.take(), self.window().id, &self.cx.request.session);
         }
         Ok(Outcome::new(data, text).with_effect(effect, error.or(untils.err())))
+    }
+
+    /// A crash closes an app's windows just as Quit does, and only its parent can tell which it was.
+    fn may_end_app(&self, verb: &str) -> bool {
+        const LEAVING: &str = "quit exit close ok cancel yes no done finish discard q w f4 escape return";
+        let said = format!("{verb} {}", self.label).to_lowercase();
+        let mut words = said.split(|character: char| !character.is_alphanumeric());
+        let in_dialog = self.window().parent.is_some() || self.window().kind == Kind::Dialog;
+        !self.unanswered && (in_dialog || words.any(|word| LEAVING.split(' ').any(|own| own == word)))
     }
 
     fn headline(&self, effect: Effect, verb: &str, way: &str) -> String {

@@ -298,6 +298,7 @@ pub fn is_related(other: &Window, window: &Window) -> bool {
 impl Drop for Act<'_, '_> {
     /// A refusal changes nothing, so a hover or a held button outlasts it. After an error mid-way, all is let go.
     fn drop(&mut self) {
+        self.cx.memory().settling.remove(&turn_key(self.window()));
         if let Some(held) = self.held.take().filter(|held| !self.cx.sent && held.is_needed(self.window())) {
             self.cx.engine.parking.park(held, self.guard.take(), self.window().id, &self.cx.request.session);
         }

@@ -204,9 +204,12 @@ impl Act<'_, '_> {
                 };
                 let took_subject =
                     matches!(change, Change::Removed(index) if Some(&old[*index].element) == self.subject.as_ref());
-                let counts = took_subject
-                    || trust == Trust::Steady
-                    || (trust == Trust::Unknown && self.is_telling(*change, old, new));
+                // In a list whose rows come and go by themselves, ours may have gone before the click got to it.
+                let counts = match trust {
+                    Trust::Steady => true,
+                    Trust::Unknown => took_subject || self.is_telling(*change, old, new),
+                    Trust::Restless => false,
+                };
                 undecided |= trust == Trust::Unknown;
                 *if change.node(old, new).role == Role::Window { &mut in_windows } else { &mut in_tree } |= counts;
             }
@@ -235,7 +238,13 @@ impl Act<'_, '_> {
             Change::Updated(..) => {
                 Some(&node.element) == self.subject.as_ref() || change.is_only(States::PRINTED, old, new)
             }
-            _ => node.role.is_control(),
+            // A feed adds and drops rows, each with the same controls as the others.
+            _ => {
+                let (view, index) = change.place(old, new);
+                let is_twin =
+                    |other: usize| other != index && (view[other].role, &view[other].name) == (node.role, &node.name);
+                node.role.is_control() && !(1..view.len()).any(is_twin)
+            }
         }
     }
 

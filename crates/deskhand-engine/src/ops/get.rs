@@ -77,6 +77,12 @@ impl Op for Get {
             ));
         }
         let property = self.property.unwrap_or_default();
+        if matches!(property, Property::Text | Property::Title)
+            && view.subtree(index).any(|inner| view[inner].name_unread > 0)
+        {
+            let hint = "`deskhand see --query` shows the start of it.";
+            return Err(Code::LimitExceeded.error("It has a label of more than 65,536 characters.", hint));
+        }
         let value = match property {
             Property::Text | Property::Value if node.is(States::SECURE) => Value::Null,
             Property::Text if node.value_unread == 0 => view.text(index).into(),

@@ -290,8 +290,8 @@ fn shows(view: &View, text: &str) -> Result<Finding> {
     let across = |index: usize| view.descendants(index).len() > 1 && inline(index) && view.text(index).contains(&text);
     match (0..view.len()).any(|index| says(&view[index]) || across(index)) {
         false if !view.is_complete() => Err(unproven(view)),
-        false if (0..view.len()).any(|index| view[index].value_unread > 0) => {
-            Ok((Status::Unknown, "A field is too long to search; use `get`.".into()))
+        false if (0..view.len()).any(|index| view[index].name_unread + view[index].value_unread > 0) => {
+            Ok((Status::Unknown, "A text is too long to search; use `get`.".into()))
         }
         shown => Ok(judged(shown, format!("The window does not show {}.", brief(&text, 80)))),
     }

@@ -87,7 +87,7 @@ impl Row {
             ref_id: None,
             role: node.role,
             name: name.into(),
-            name_omitted,
+            name_omitted: name_omitted + node.name_unread,
             value: value.into(),
             value_omitted: value_omitted + node.value_unread,
             identifier: cut(&node.identifier, MOST_VALUE).0.into(),

@@ -102,14 +102,14 @@ impl Link<'_> {
         Ok(replies)
     }
 
-    pub fn ask<T>(&mut self, call: impl FnOnce(&mut Batch) -> Pending<T>) -> Result<Option<T>> {
+    pub fn ask<T: 'static>(&mut self, call: impl FnOnce(&mut Batch) -> Pending<T>) -> Result<Option<T>> {
         let mut batch = Batch::default();
         let pending = call(&mut batch);
         Ok(self.run(&batch)?.get(pending))
     }
 
     /// Makes one call for each of `subjects`, all at once.
-    pub fn ask_each<S, T>(
+    pub fn ask_each<S, T: 'static>(
         &mut self,
         subjects: impl IntoIterator<Item = S>,
         mut call: impl FnMut(&mut Batch, S) -> Pending<T>,

@@ -185,6 +185,7 @@ impl Walk<'_> {
         })?;
         for ((index, length), text) in lengths.into_iter().zip(texts) {
             let node = &mut self.items[index].node;
+            self.text_bytes += text.as_ref().map_or(0, String::len);
             node.value = text;
             node.value_unread = (length - MAX_VALUE).max(0) as usize;
         }

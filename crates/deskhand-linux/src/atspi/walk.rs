@@ -18,6 +18,7 @@ use std::sync::atomic::Ordering;
 const CHUNK: usize = 512;
 const MAX_ELEMENTS: usize = 60_000;
 const MAX_DEPTH: usize = 200;
+const MAX_TEXT_BYTES: usize = 16 << 20;
 /// More children than this are never asked for in one call.
 const MAX_CHILDREN: i32 = 20_000;
 const EVERYWHERE: Rect<InWindow> = Rect::new(-(1 << 20), -(1 << 20), 1 << 21, 1 << 21);
@@ -37,6 +38,8 @@ pub struct Walk<'a> {
     showing: HashMap<Object, usize>,
     /// Items before this one have their content.
     pub described: usize,
+    /// Of all the names and values so far.
+    pub text_bytes: usize,
 }
 
 pub struct Item {
@@ -124,6 +127,7 @@ impl Frame {
             seen: HashSet::from([self.object.clone()]),
             showing: HashMap::new(),
             described: 1,
+            text_bytes: 0,
         };
         walk.trace_paths()?;
         walk.expand(0)?;
@@ -167,7 +171,7 @@ impl Walk<'_> {
     }
 
     fn drain(&mut self) -> Result<()> {
-        while !self.queue.is_empty() && self.items.len() < MAX_ELEMENTS {
+        while !self.queue.is_empty() && self.items.len() < MAX_ELEMENTS && self.text_bytes < MAX_TEXT_BYTES {
             let chunk: Vec<_> = self.queue.drain(..self.queue.len().min(CHUNK)).collect();
             let first = self.items.len();
             self.admit(chunk)?;
@@ -423,7 +427,9 @@ impl Walk<'_> {
         let replies = self.link.run(&batch)?;
         let (mut families, mut counted, mut grids) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (name, children, count)) in (first..).zip(pending) {
+            self.items[index].node.name_unread = name.as_ref().map_or(0, |name| replies.cut_from(name));
             self.items[index].node.name = replies.get(name).unwrap_or_default();
+            self.text_bytes += self.items[index].node.name.len();
             if self.toolkit == Toolkit::Gtk4 && self.items[index].node.name == "GtkPopoverContent" {
                 self.place_popover(index);
             }

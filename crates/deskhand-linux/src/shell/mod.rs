@@ -22,7 +22,7 @@ impl<'a> Session<'a> {
         Ok(Self { bus: session_bus(deadline)?, deadline })
     }
 
-    fn ask<T>(&mut self, call: impl FnOnce(&mut Batch) -> Pending<T>) -> Result<Option<T>> {
+    fn ask<T: 'static>(&mut self, call: impl FnOnce(&mut Batch) -> Pending<T>) -> Result<Option<T>> {
         self.bus.ask(self.deadline, call).map_err(unanswered)
     }
 

@@ -5,6 +5,7 @@ use crate::calling::Calling;
 use clap::{ArgMatches, Args, Command, Subcommand};
 use deskhand_engine::{Entry, Front, Strategy, TABLE};
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use tracing::level_filters::LevelFilter;
 
@@ -67,12 +68,22 @@ fn variable(name: &str) -> Option<String> {
 }
 
 pub fn root() -> Command {
+    with_operations(|_| true)
+}
+
+/// Building the flags of all operations takes longer than most calls, so a line is first tried with those it names.
+pub fn parse(arguments: &[OsString]) -> Result<ArgMatches, clap::Error> {
+    let named = |entry: &Entry| entry.spec.command.split(' ').all(|word| arguments.iter().any(|own| own == word));
+    with_operations(named).try_get_matches_from(arguments).or_else(|_| root().try_get_matches_from(arguments))
+}
+
+fn with_operations(wanted: impl Fn(&Entry) -> bool) -> Command {
     let mut root = Command::new("deskhand")
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
         .disable_help_subcommand(false);
     let group = |noun: &str| Command::new(noun.to_owned()).subcommand_required(true);
-    for entry in TABLE.iter().filter(|entry| entry.spec.is_command()) {
+    for entry in TABLE.iter().filter(|entry| entry.spec.is_command() && wanted(entry)) {
         let examples: String = entry.spec.examples.iter().map(|example| format!("\n  deskhand {example}")).collect();
         let command = entry.command().after_help(format!("Examples:{examples}"));
         root = match entry.spec.command.split_once(' ') {

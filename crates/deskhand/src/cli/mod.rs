@@ -26,7 +26,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
         .map(|word| word.to_string_lossy().into_owned())
         .take_while(|word| word != "--")
         .collect();
-    let matches = match grammar::root().try_get_matches_from(&arguments) {
+    let matches = match grammar::parse(&arguments) {
         Ok(matches) => matches,
         Err(error) => {
             let json = words.iter().any(|word| {

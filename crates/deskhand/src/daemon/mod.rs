@@ -48,9 +48,11 @@ impl Order {
         };
         let socket = desktop.socket.to_string_lossy();
         Ok(match status {
-            Some(wire::Status { pid, version, uptime_ms }) => {
-                let data =
-                    json!({"running": true, "pid": pid, "version": version, "socket": socket, "uptime_ms": uptime_ms});
+            Some(wire::Status { pid, version, uptime_ms, bus_calls }) => {
+                let data = json!({
+                    "running": true, "pid": pid, "version": version, "socket": socket, "uptime_ms": uptime_ms,
+                    "bus_calls": bus_calls,
+                });
                 Outcome::new(data, format!("daemon running pid={pid} version={version} socket={socket}"))
             }
             None => Outcome::new(json!({"running": false, "socket": socket}), "daemon not running"),

@@ -146,6 +146,7 @@ impl Server {
                 pid: std::process::id(),
                 version: env!("CARGO_PKG_VERSION").into(),
                 uptime_ms: self.started.elapsed().as_millis() as u64,
+                bus_calls: deskhand_linux::bus_calls(),
             }),
             Err(error) => return Err(unreadable(error)),
         })

@@ -40,6 +40,8 @@ pub struct Status {
     pub pid: u32,
     pub version: String,
     pub uptime_ms: u64,
+    #[serde(default)]
+    pub bus_calls: u64,
 }
 
 /// The version, then when the program was built or installed.

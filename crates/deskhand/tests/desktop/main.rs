@@ -10,12 +10,14 @@ mod describing;
 mod documents;
 mod faults;
 mod forms;
+mod hostile;
 mod lifetime;
 mod office;
 mod policy;
 mod reading;
 mod safety;
 mod shell;
+mod soak;
 mod windows;
 
 use deskhand_testkit::Desktop;

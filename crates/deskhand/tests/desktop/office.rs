@@ -2,7 +2,7 @@
 
 use crate::background::{UNICODE, unnoticed};
 use crate::{Cells, desktop};
-use deskhand_testkit::{Toolkit, memory};
+use deskhand_testkit::{Toolkit, usage};
 use serde_json::json;
 
 #[test]
@@ -20,12 +20,16 @@ fn a_sheet_is_read_at_its_top_and_far_down() {
     desktop.run("press ctrl+Home").confirmed();
     assert_eq!(desktop.run("see").ok().row("B4")["value"], "15.5");
     desktop.run("verify --on cell:A200000 --value-equals 'Far down'").ok();
-    let before = memory(calc.pid);
+    let before = usage(calc.pid).resident_kb;
     for _ in 0..20 {
         assert!(desktop.run("see").ok().shows("A1"));
     }
     assert_eq!(desktop.run("find --text Café").data("matches")[0]["name"], "A3");
-    assert!(memory(calc.pid) < before + 30_000, "Calc grew from {before} to {} kB", memory(calc.pid));
+    assert!(
+        usage(calc.pid).resident_kb < before + 30_000,
+        "Calc grew from {before} to {} kB",
+        usage(calc.pid).resident_kb
+    );
 }
 
 #[test]

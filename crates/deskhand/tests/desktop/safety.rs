@@ -207,7 +207,7 @@ fn a_launched_app_stays_behind_until_the_person_turns_to_it(toolkit: Toolkit) {
     if !toolkit.is_browser() {
         front = desktop.run("click button:Ask").confirmed().id("Question")[2..].parse().unwrap();
     }
-    assert_eq!(user.disturbances(), [""; 0]);
+    assert_eq!(user.disturbances(), [""; 0], "{}", launched.json);
 
     x.activate(window);
     eventually("the app is the person's", || x.active() == front && x.stacking().last() == Some(&front));

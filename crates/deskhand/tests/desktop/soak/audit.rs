@@ -1,0 +1,98 @@
+//! Holds each reply against what the apps logged.
+
+use super::CLIENTS;
+use super::chaos::{Chaos, TOOLKITS};
+use super::client::{Call, Intent, TIMEOUT};
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+/// For starting the client, and a daemon, among eight others on two cores.
+const SLACK: Duration = Duration::from_secs(2);
+
+impl Call {
+    fn effect(&self) -> &str {
+        self.ran.json["effect"].as_str().unwrap_or(if self.ran.status == 0 { "read" } else { "failed read" })
+    }
+
+    fn fault(&self, what: &str) -> String {
+        format!("{what}: `{}` gave {:.700}", self.ran.line, self.ran.json.to_string())
+    }
+}
+
+/// Prints the totals, and gives the faults.
+pub fn audit(calls: &[Call], chaos: &Chaos) -> Vec<String> {
+    let logged = |app: usize, what: &str| -> Vec<String> {
+        let values = chaos.lives[app].iter().flat_map(|life| life.all(what));
+        values.map(|value| value.as_str().unwrap_or_default().into()).collect()
+    };
+    let (mut faults, mut totals) = (Vec::new(), BTreeMap::<_, usize>::new());
+    for (app, name) in TOOLKITS.iter().enumerate() {
+        let calls = || calls.iter().filter(move |call| call.app == app);
+        let taken = logged(app, "take");
+        for job in &taken {
+            let asked = calls().any(|call| matches!(&call.intent, Intent::Take(own) if own == job));
+            if !asked || taken.iter().filter(|other| *other == job).count() > 1 {
+                faults.push(format!("wrong element: {job} of {name} was taken unasked"));
+            }
+        }
+        for client in CLIENTS.chars() {
+            let calls = || calls().filter(move |call| call.client == client);
+            let texts = logged(app, &format!("Field {client}"));
+            let foreign = texts.iter().find(|text| text.contains(|own: char| own != client && !own.is_ascii_digit()));
+            faults.extend(foreign.map(|text| format!("wrong element: {text} is in Field {client} of {name}")));
+
+            for call in calls() {
+                let arrived = match &call.intent {
+                    Intent::Take(job) => Some(taken.contains(job)),
+                    Intent::Write(text) => Some(texts.contains(text)),
+                    _ => None,
+                };
+                // A window that the person closes at that very moment looks just like the effect of a click.
+                let overlaps = |time: &std::ops::Range<_>| time.start < call.time.end && call.time.start < time.end;
+                let coincides = call.ran.data("evidence") == &serde_json::json!(["window_change"])
+                    && chaos.closings.iter().any(|(own, time)| *own == app && overlaps(time));
+                let untrue = arrived == Some(false) || matches!(call.intent, Intent::Idle | Intent::Keys);
+                let took = call.time.end - call.time.start;
+                let error = &call.ran.json["error"];
+                let fault = match call.effect() {
+                    "confirmed" if untrue && !coincides => "false confirmed".into(),
+                    "refused" if arrived == Some(true) => "refused, but sent".into(),
+                    _ if took > TIMEOUT + SLACK => format!("past its deadline, after {took:?}"),
+                    _ if error["code"] == "INTERNAL" && error["details"]["kind"] != "daemon_ended" => "crash".into(),
+                    "confirmed" if untrue => {
+                        *totals.entry("confirmed by a window that was closed meanwhile").or_default() += 1;
+                        continue;
+                    }
+                    effect => {
+                        *totals.entry(effect).or_default() += 1;
+                        continue;
+                    }
+                };
+                faults.push(call.fault(&fault));
+            }
+
+            // These clicks are all alike, so they are counted.
+            for (control, toggles) in [("Box", true), ("Idle", false)] {
+                let own = || {
+                    calls().filter(|call| {
+                        matches!((&call.intent, toggles), (Intent::Toggle, true) | (Intent::Idle, false))
+                    })
+                };
+                let read_back = |call: &&Call| call.ran.data("evidence")[0] == "readback";
+                let possible =
+                    own().filter(read_back).count()..=own().filter(|call| call.effect() != "refused").count();
+                let got = logged(app, &format!("{control} {client}")).len();
+                if !possible.contains(&got) {
+                    faults.push(format!("{control} {client} of {name} got {got} clicks, not {possible:?}"));
+                }
+            }
+        }
+    }
+    let longest = calls.iter().map(|call| call.time.end - call.time.start).max().unwrap();
+    println!("{} operations: {totals:?}\nfaults made: {:?}\nlongest call: {longest:.1?}", calls.len(), chaos.done);
+    // A deskhand that refused everything would pass the rest.
+    if totals.get("confirmed").is_none_or(|confirmed| *confirmed < calls.len() / 20) {
+        faults.push("too little was confirmed".into());
+    }
+    faults
+}
