@@ -6,6 +6,7 @@ use crate::policy::denied_app;
 use crate::text::{brief, contains_ignoring_case, quoted, word};
 use deskhand_model::{Code, Error, Result, Window, WindowId};
 use serde_json::{Value, json};
+use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -35,16 +36,21 @@ impl Cx<'_> {
                 return Ok(again(&last, &windows)?.clone());
             }
             (None, None) => {
-                let active = windows.iter().find(|window| window.focused && purpose == Purpose::Read);
-                return Ok(self.named.insert(active.ok_or_else(|| no_target(purpose))?.clone()).clone());
+                let active = if purpose == Purpose::Read { self.active()? } else { None };
+                return Ok(self.named.insert(active.ok_or_else(|| no_target(purpose))?).clone());
             }
         };
         self.session().target = Some(window.clone());
         Ok(self.named.insert(window.clone()).clone())
     }
-}
 
-impl Cx<'_> {
+    fn active(&self) -> Result<Option<Window>> {
+        /// While the focus passes from one window to another, none has it.
+        const PASSING: Duration = Duration::from_millis(150);
+        let look = || Ok(self.windows()?.into_iter().find(|window| window.focused));
+        self.deadline.at_most(PASSING).poll(PASSING / 30, look)
+    }
+
     /// The windows of one app that a target names, with their dialogs, front to back. Never empty.
     pub fn family(&mut self, target: &Target, purpose: Purpose, exact: bool) -> Result<Vec<Window>> {
         let (all, denied) = self.all_windows()?;

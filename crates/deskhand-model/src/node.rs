@@ -46,7 +46,7 @@ impl Hash for Element {
 }
 
 bitflags::bitflags! {
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct States: u32 {
         const DISABLED = 1;
         const FOCUSED = 1 << 1;

@@ -29,10 +29,12 @@ impl Act<'_, '_> {
         }
         if !(self.perform(element, Action::Focus)? && self.await_view(FOCUSING, focused)?) {
             self.focus_by_hand(element)?;
-            if !self.await_view(FOCUSING, focused)? {
+            // After one of its menus has closed, GTK 4.8 may show no focus at all. A click in a field gives it anyway.
+            let is_field = self.node(element)?.role == Role::TextField;
+            if !(self.await_view(FOCUSING, focused)? || (is_field && self.view.focused().is_none())) {
                 let hint = "Click it or reach it with Tab, then send the keys without --on.";
                 return Err(Code::NotActionable
-                    .error("The element does not take the focus, so no key was sent.", hint)
+                    .error("The element did not take the focus when it was offered, so no key followed.", hint)
                     .kind("not_focusable"));
             }
         }

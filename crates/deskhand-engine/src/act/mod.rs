@@ -73,11 +73,11 @@ impl<'a, 'c> Act<'a, 'c> {
     pub fn begin(cx: &'a mut Cx<'c>, target: &Target, flags: &'a Acting, aim: &Aim, need: Need) -> Result<Self> {
         aim.check()?;
         let locator = cx.locator_of(target, aim, Purpose::Act, need == Need::Enabled)?;
-        let referent = locator.as_ref().and_then(Locator::referent);
+
         let waiting = cx.deadline.at_most(flags.wait_for.unwrap_or(Acting::WAIT));
         let mut turn = None;
         let (view, subject, turn) = loop {
-            let attempt = cx.window_of(target, referent.as_ref(), Purpose::Act).and_then(|window| {
+            let attempt = cx.window_for(target, locator.as_ref(), Purpose::Act).and_then(|window| {
                 let key = turn_key(&window);
                 if turn.as_ref().is_none_or(|(held, _)| *held != key) {
                     turn = None;

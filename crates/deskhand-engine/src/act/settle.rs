@@ -202,12 +202,10 @@ impl Act<'_, '_> {
                 } else {
                     watch.trust(new.window.id, &site)
                 };
-                let took_subject =
-                    matches!(change, Change::Removed(index) if Some(&old[*index].element) == self.subject.as_ref());
-                // In a list whose rows come and go by themselves, ours may have gone before the click got to it.
+
                 let counts = match trust {
                     Trust::Steady => true,
-                    Trust::Unknown => took_subject || self.is_telling(*change, old, new),
+                    Trust::Unknown => self.is_telling(*change, old, new),
                     Trust::Restless => false,
                 };
                 undecided |= trust == Trust::Unknown;
@@ -238,12 +236,13 @@ impl Act<'_, '_> {
             Change::Updated(..) => {
                 Some(&node.element) == self.subject.as_ref() || change.is_only(States::PRINTED, old, new)
             }
-            // A feed adds and drops rows, each with the same controls as the others.
+            // A feed adds and drops rows by itself, ours included, and each has the same controls as the others.
             _ => {
                 let (view, index) = change.place(old, new);
                 let is_twin =
                     |other: usize| other != index && (view[other].role, &view[other].name) == (node.role, &node.name);
-                node.role.is_control() && !(1..view.len()).any(is_twin)
+                (node.role.is_control() || Some(&node.element) == self.subject.as_ref())
+                    && !(1..view.len()).any(is_twin)
             }
         }
     }

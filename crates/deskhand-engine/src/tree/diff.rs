@@ -7,11 +7,11 @@ use crate::target;
 use crate::text::{brief, plural};
 use deskhand_model::{Element, Node, Result, Role, States, Window};
 use serde_json::{Value, json};
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 /// By index into the view before, the view after, or both.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Change {
     Removed(usize),
     Added(usize),
@@ -24,6 +24,8 @@ pub struct Report {
     pub lines: Vec<String>,
     pub changes: Vec<Value>,
     pub omitted: usize,
+    /// Rows that were removed and added again just as they were.
+    rebuilt: usize,
 }
 
 /// An incomplete view proves nothing absent, so it yields no additions (before) or removals (after).
@@ -77,6 +79,28 @@ fn pair_replaced_text(before: &View, after: &View, pairs: &mut [(Option<usize>, 
     }
 }
 
+/// Apps rebuild whole panels with the same content. Gives the other changes, and how many rows were rebuilt.
+fn without_rebuilt(changes: &[Change], before: &View, after: &View) -> (Vec<Change>, usize) {
+    /// Fewer rows in a run may be alike by chance, as are the buttons of two rows.
+    const RUN: usize = 5;
+    let of_kind = |kind: fn(&Change) -> bool| changes.iter().copied().filter(kind).collect::<Vec<_>>();
+    let (gone, new) =
+        (of_kind(|own| matches!(own, Change::Removed(_))), of_kind(|own| matches!(own, Change::Added(_))));
+    let told = |run: &[Change]| -> Vec<_> {
+        run.iter().map(|change| change.node(before, after)).map(|node| (node.role, content(node))).collect()
+    };
+    let repeated = |own: &[Change], others: &[Change]| -> HashSet<Change> {
+        let others: HashSet<_> = others.windows(RUN).map(told).collect();
+        own.windows(RUN).filter(|run| others.contains(&told(run))).flatten().copied().collect()
+    };
+    let (gone, new) = (repeated(&gone, &new), repeated(&new, &gone));
+    // With more or fewer of them than before, something has happened.
+    if gone.len() != new.len() {
+        return (changes.to_vec(), 0);
+    }
+    (changes.iter().copied().filter(|change| !gone.contains(change) && !new.contains(change)).collect(), new.len())
+}
+
 impl Change {
     /// The latest view that has the element, and where.
     pub fn place<'a>(self, before: &'a View, after: &'a View) -> (&'a View, usize) {
@@ -121,6 +145,8 @@ impl Report {
 
     /// Adds changes until there are `most`. What is new matters more than what has gone, so removals get few rows.
     pub fn add(&mut self, cx: &Cx, before: &View, after: &View, changes: &[Change], most: usize) -> Result<()> {
+        let (changes, rebuilt) = without_rebuilt(changes, before, after);
+        self.rebuilt += rebuilt;
         let (removals, others): (Vec<Change>, Vec<Change>) =
             changes.iter().partition(|change| matches!(change, Change::Removed(_)));
         let room = most.saturating_sub(self.changes.len());
@@ -172,7 +198,11 @@ impl Report {
         self.changes.push(json);
     }
 
-    pub fn write(self, data: &mut Value, text: &mut String) {
+    pub fn write(mut self, data: &mut Value, text: &mut String) {
+        if self.rebuilt > 0 {
+            self.lines.push(format!("({} rows were rebuilt as they were, and have new refs)", self.rebuilt));
+            data["rebuilt"] = self.rebuilt.into();
+        }
         let more = (self.omitted > 0).then(|| format!("(+{} not shown)", plural(self.omitted, "change")));
         text.extend(self.lines.into_iter().chain(more).map(|line| format!("\n{line}")));
         data["changes"] = self.changes.into();
@@ -206,6 +236,18 @@ mod tests {
             format!("\ncheckbox N{name}{}#{id}", if *checked { "✓" } else { "" })
         };
         sketch::view(&boxes.iter().map(line).collect::<String>())
+    }
+
+    #[test]
+    fn only_a_long_run_of_equal_rows_counts_as_rebuilt() {
+        let panel = |first_id: u8, rows: u8| view(&(0..rows).map(|row| (first_id + row, (row, false))).collect());
+        let left = |before: View, after: View| {
+            let (changes, rebuilt) = without_rebuilt(&diff(&before, &after, true), &before, &after);
+            (changes.len(), rebuilt)
+        };
+        assert_eq!(left(panel(0, 6), panel(100, 6)), (0, 6));
+        assert_eq!(left(panel(0, 6), panel(100, 7)), (1, 6));
+        assert_eq!(left(panel(0, 3), panel(100, 3)), (6, 0));
     }
 
     #[test]

@@ -88,12 +88,28 @@ impl Cx<'_> {
         })
     }
 
+    /// The window to look for an element in. A selector that fits nothing in the target goes on to its open dialogs.
+    pub fn window_for(&mut self, target: &Target, locator: Option<&Locator>, purpose: Purpose) -> Result<Window> {
+        let referent = locator.and_then(Locator::referent);
+        let window = self.window_of(target, referent.as_ref(), purpose)?;
+        let pinned = target.window_id.is_some() || target.window_title.is_some() || target.window_index.is_some();
+        let Some(locator) = locator.filter(|_| referent.is_none() && !pinned) else { return Ok(window) };
+        let mut dialogs = self.windows()?;
+        dialogs.retain(|dialog| dialog.parent == Some(window.id) && dialog.on_screen);
+        let has_it = |window: &Window| locator.search(self, window, false).map(|found| !found.matches.is_empty());
+        if dialogs.is_empty() || has_it(&window)? {
+            return Ok(window);
+        }
+        let found = dialogs.into_iter().find(|dialog| has_it(dialog).unwrap_or(false));
+        Ok(self.named.insert(found.unwrap_or(window)).clone())
+    }
+
     /// Finds the one element that a read is about.
     pub fn locate(&mut self, target: &Target, aim: &Aim) -> Result<(Arc<View>, usize)> {
         let locator = self
             .locator_of(target, aim, Purpose::Read, false)?
             .ok_or_else(|| Error::internal("No element is named."))?;
-        let window = self.window_of(target, locator.referent().as_ref(), Purpose::Read)?;
+        let window = self.window_for(target, Some(&locator), Purpose::Read)?;
         let found = locator.search(self, &window, false)?;
         let index = locator.single(self, &found)?;
         Ok((found.view, index))

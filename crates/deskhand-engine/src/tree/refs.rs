@@ -128,10 +128,9 @@ impl Refs {
 
     pub fn referent(&self, number: Ref) -> Result<Referent> {
         self.require_numbers()?;
-        let referent = self
-            .referents
-            .get(&number)
-            .ok_or_else(|| stale(number, "gone", "is not known: its window has closed, or the daemon has restarted"))?;
+        let referent = self.referents.get(&number).ok_or_else(|| {
+            stale(number, "gone", "is not known: it is mistyped, its window has closed, or the daemon has restarted")
+        })?;
         if self.current.get(&referent.element) == Some(&number) { Ok(referent.clone()) } else { Err(recycled(number)) }
     }
 

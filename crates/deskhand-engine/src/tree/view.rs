@@ -128,6 +128,10 @@ impl View {
             _ => node.name.clone(),
         };
         let node = &self[index];
+        // A sheet's cell is named after its place, which is no text of it.
+        if node.role == Role::Cell && self[self.parent(index)].is(States::SHEET) && self.descendants(index).is_empty() {
+            return node.value.clone().unwrap_or_default();
+        }
         let parts = self.descendants(index).filter(|index| self.is_shown(*index)).map(|index| own(&self[index]));
         let inner: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
         if inner.is_empty() || node.role.is_control() || (node.role == Role::Heading && !node.name.is_empty()) {

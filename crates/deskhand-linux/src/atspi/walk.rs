@@ -13,9 +13,12 @@ use crate::dbus::Batch;
 use deskhand_model::{Code, Deadline, InWindow, Node, Reach, Read, Reading, Rect, Result, Role, States, Window};
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 /// Elements per round, so that a walk that runs out of time keeps most of its work.
 const CHUNK: usize = 512;
+/// What is found is of no use until it is described, so in a slow app that does not wait for a whole chunk.
+const SLOW: Duration = Duration::from_millis(50);
 const MAX_ELEMENTS: usize = 60_000;
 const MAX_DEPTH: usize = 200;
 const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -171,13 +174,15 @@ impl Walk<'_> {
     }
 
     fn drain(&mut self) -> Result<()> {
+        let mut last_described = Instant::now();
         while !self.queue.is_empty() && self.items.len() < MAX_ELEMENTS && self.text_bytes < MAX_TEXT_BYTES {
             let chunk: Vec<_> = self.queue.drain(..self.queue.len().min(CHUNK)).collect();
             let first = self.items.len();
             self.admit(chunk)?;
             self.expand(first)?;
-            if self.items.len() - self.described >= CHUNK {
+            if self.items.len() - self.described >= CHUNK || last_described.elapsed() > SLOW {
                 self.describe()?;
+                last_described = Instant::now();
             }
         }
         Ok(())

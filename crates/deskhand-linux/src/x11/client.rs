@@ -209,6 +209,11 @@ impl Client {
         Ok(if focus > POINTER_ROOT && focus != self.root { self.top_level(focus).ok() } else { None })
     }
 
+    pub fn is_shown(&self, window: Id) -> bool {
+        let attributes = self.get_window_attributes(window).ok().and_then(|asked| asked.reply().ok());
+        attributes.is_some_and(|own| own.map_state == MapState::VIEWABLE)
+    }
+
     pub fn activate(&self, window: Id) -> Try<()> {
         if self.is_managed()? {
             return self.ask_manager(window, self.atoms._NET_ACTIVE_WINDOW, [FROM_PAGER, x11rb::CURRENT_TIME, 0, 0, 0]);

@@ -350,11 +350,12 @@ impl X11Hand {
 
 impl Drop for X11Hand {
     fn drop(&mut self) {
-        /// Keys still in the app's queue would be read with the wrong map once the spare keycodes are free again.
+        /// Keys still in the app's queue would be read with the wrong map once the spare keycodes are free again, and
+        /// GTK 3 would take a release for another pointer's once ours is no longer lent.
         const LAST_WAIT: Duration = Duration::from_millis(500);
-        self.held.clear();
+        let released = self.held.drain(..).count() > 0;
         self.display.aimed.lock().take_if(|(window, _)| *window == self.window);
-        if self.spare.is_some() {
+        if released || self.spare.is_some() {
             let _ = self.channel.x().catch_up(self.window, &Deadline::after(LAST_WAIT));
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Display;
 use crate::process::{self, Family};
-use deskhand_model::{Code, Error, Gesture, Result, Route, Window};
+use deskhand_model::{Code, Error, Gesture, Result, Route, Window, WindowId};
 
 const BOTH: &[Route] = &[Route::Events, Route::Pointer];
 const POINTER_FIRST: &[Route] = &[Route::Pointer, Route::Events];
@@ -58,9 +58,15 @@ impl Display {
         // The window behind a modal dialog takes no keys that could be lost.
         let own = [Some(window.id), window.parent.filter(|_| window.modal)];
         let active = self.x.active()?.filter(|active| own.iter().flatten().all(|own| own.0 != u64::from(*active)));
-        if active.is_some_and(|active| self.x.pid(active) == Some(window.app.pid)) {
-            let message = "The person is in another window of this app, which would lose their keys.";
-            keep(safe_beside_person(family), foreground_required(message).kind("same_process"));
+        // A window manager may go on naming a window that has closed.
+        if let Some(active) =
+            active.filter(|active| self.x.pid(*active) == Some(window.app.pid) && self.x.is_shown(*active))
+        {
+            let other = WindowId(active.into());
+            let message =
+                format!("This app's window {other} has the keyboard, and a person in it would lose their keys.");
+            let hint = format!("Work in it or close it (`deskhand see --window-id {other}`), or pass --foreground.");
+            keep(safe_beside_person(family), Code::ForegroundRequired.error(message, hint).kind("same_process"));
         }
         why_not.map_or(Ok(routes), Err)
     }

@@ -329,15 +329,6 @@ impl Sentry {
         Ok(())
     }
 
-    /// When the person's window closes or is put away, the focus has to go somewhere.
-    fn is_shown(&self, window: Id) -> bool {
-        self.x
-            .get_window_attributes(window)
-            .ok()
-            .and_then(|asked| asked.reply().ok())
-            .is_some_and(|own| own.map_state == MapState::VIEWABLE)
-    }
-
     fn is_deliberate(&self) -> bool {
         self.acted.is_some_and(|acted| acted.elapsed() < DELIBERATE)
     }
@@ -345,7 +336,8 @@ impl Sentry {
     fn focus_moved(&mut self) -> Try<()> {
         let Some(active) = self.x.active()?.filter(|active| Some(*active) != self.person) else { return Ok(()) };
         let pid = self.x.pid(active).unwrap_or_default();
-        if let Some(person) = self.person.filter(|person| self.is_shown(*person))
+        // When the person's window closes or is put away, the focus has to go somewhere.
+        if let Some(person) = self.person.filter(|person| self.x.is_shown(*person))
             && self.is_watched(pid)
             && !self.is_deliberate()
         {

@@ -75,6 +75,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("--native-id", "Use --identifier."),
     ("--from-xy --to-xy --from-coords --to-coords", "Use --from X,Y and --to X,Y."),
     ("--enter", "Use --return."),
+    ("--name --role --label", "Name an element by its address, as in button:Save or Save."),
 ];
 
 /// `command` is as much of a command as the line named.

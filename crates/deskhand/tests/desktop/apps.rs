@@ -51,3 +51,28 @@ fn the_calculator_reads_as_a_person_reads_it() {
     }
     desktop.run("verify --text 154").ok();
 }
+
+#[test]
+fn a_selector_goes_on_to_a_dialog_that_is_not_modal() {
+    let desktop = desktop();
+    std::fs::write(desktop.path("words.txt"), "one two").unwrap();
+    desktop.run("app launch mousepad --open words.txt --wait-ready").confirmed();
+    desktop.run("menu click --path 'Search > Find and Replace'").confirmed();
+
+    desktop.run("set-value two --on 'combobox:Search for:'").confirmed();
+    desktop.run("set-value three --on 'combobox:Replace with:'").confirmed();
+    desktop.run("click button:Replace").ok();
+    desktop.run("menu click --path 'File > Save'").ok();
+    eventually("it is saved", || std::fs::read_to_string(desktop.path("words.txt")).unwrap().trim() == "one three");
+}
+
+#[test]
+fn a_field_takes_keys_after_a_gtk_4_menu_has_hidden_the_focus() {
+    let desktop = desktop();
+    desktop.run("app launch gnome-calculator --wait-ready").confirmed();
+    desktop.run("menu click --path 'Basic > Advanced'").confirmed();
+    desktop.run("click button:7").confirmed();
+
+    desktop.run("type '2*512' --on textfield: --nth 1 --clear --return").ok();
+    desktop.run("verify --text 1024").ok();
+}

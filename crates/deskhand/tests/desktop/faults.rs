@@ -1,7 +1,7 @@
 //! Apps that hang, lie or say nothing, and desktops that lack a part.
 
 use crate::desktop;
-use deskhand_testkit::{Ran, Signal, Toolkit, signal};
+use deskhand_testkit::{Ran, Signal, Toolkit, is_running, signal};
 use serde_json::json;
 
 #[test]
@@ -145,4 +145,13 @@ fn bad_input_is_refused_with_a_next_step() {
         "Save"
     );
     assert!(!form.has("click") && !form.has("key") && !form.has("Name"));
+}
+
+#[test]
+fn a_crash_confirms_nothing() {
+    let desktop = desktop();
+    let form = desktop.form_with(Toolkit::Gtk3, "", "fragile");
+
+    let clicked = desktop.run("click button:Nothing").effect("unverifiable");
+    assert!(clicked.data("app_ended") == true && !is_running(form.pid));
 }

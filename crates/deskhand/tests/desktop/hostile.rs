@@ -20,7 +20,7 @@ fn a_monstrous_tree_gives_a_bounded_and_marked_result() {
         assert!(!monster.all("listed").contains(&json!("1")), "two billion children were asked for");
         if kind == "wordy" {
             let text = desktop.text("see --max-elements 3 --timeout 20s");
-            assert!(text.lines().all(|row| row.chars().count() < 600) && text.contains("(+524"), "{text}");
+            assert!(text.lines().all(|row| row.chars().count() < 600) && text.contains("(+523889 chars)"), "{text}");
         } else if !complete {
             desktop.run("click button:Anchor --timeout 1s").effect("refused");
             assert_eq!(desktop.run("verify --on button:Other --gone --timeout 1s").status, 2, "{kind}");

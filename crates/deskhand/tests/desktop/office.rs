@@ -15,6 +15,7 @@ fn a_sheet_is_read_at_its_top_and_far_down() {
         desktop.run("get --range A2:B4").ok().data("rows"),
         &json!([["Tea", "3.5"], ["Café", "12"], ["", "15.5"]])
     );
+    assert_eq!(desktop.run("get cell:D4").ok().data("value"), "");
     desktop.run("get --range A1:Z100000").fails("LIMIT_EXCEEDED");
 
     desktop.run("press ctrl+Home").confirmed();
