@@ -127,9 +127,10 @@ class Bench:
     def clicks(self) -> None:
         table("Click, and see what changed", *HEADINGS)
         for toolkit in FORMS:
-            with self.form(toolkit) as app:
+            # What the peer's clicks changed would look to deskhand like a label that changes by itself.
+            with self.form(toolkit) as app, self.form(toolkit) as other:
 
-                def theirs(app: App = app) -> float:
+                def theirs(app: App = other) -> float:
                     token = self.cua.token(app, r'(?:push )?button "Save[^"]*"')
                     click = self.cua.command("click", pid=app.pid, element_token=token)
                     return timed(click)[0] + timed(self.cua.read(app))[0]

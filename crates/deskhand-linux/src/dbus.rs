@@ -146,8 +146,8 @@ impl<T> Pending<T> {
         Self { index: None, decode: |_| None, known: Some(value) }
     }
 
-    pub fn read_by(self, decode: fn(&Message) -> Option<T>) -> Self {
-        Self { decode, ..self }
+    pub fn read_by<U>(self, decode: fn(&Message) -> Option<U>) -> Pending<U> {
+        Pending { index: self.index, decode, known: None }
     }
 }
 

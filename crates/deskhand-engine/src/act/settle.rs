@@ -156,7 +156,7 @@ impl Act<'_, '_> {
             let (looked, scene) = (Instant::now(), self.observe()?);
             let cost = looked.elapsed();
             if watch.note(&last, &scene) {
-                moved = Instant::now();
+                moved = looked;
                 first_moved.get_or_insert(moved);
             }
             let verdict = match (&mut check, scene.view(self.window().id)) {

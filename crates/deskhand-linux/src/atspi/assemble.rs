@@ -133,6 +133,12 @@ fn reshape(item: Item, toolkit: Toolkit, parent: &mut Item) -> Option<Node> {
     }
     if item.scope.web {
         join_text(&mut node);
+        // Firefox lets the keyboard reach what scrolls.
+        let scrolls =
+            toolkit == Toolkit::Firefox && item.state.contains(native::State::FOCUSABLE) && node.off_screen > 0;
+        if scrolls && matches!(node.role, Role::Group | Role::List) {
+            node.states |= States::SCROLLS;
+        }
         if let (true, Some(view)) = (node.is(States::SCROLLS), node.visible) {
             clip(&mut node.children, view);
         }

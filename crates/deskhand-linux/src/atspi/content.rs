@@ -56,7 +56,8 @@ impl Walk<'_> {
                 };
             // The Action interface is certain only on these; elsewhere GTK 3 would log an error for the question.
             let acts = match role {
-                Role::Button | Role::Link => own && !toolkit.is_browser(),
+                // A GTK 4 button has a click and nothing else.
+                Role::Button | Role::Link => own && !toolkit.is_browser() && toolkit != Toolkit::Gtk4,
                 Role::Group | Role::Image | Role::List => scope.web && toolkit == Toolkit::Chromium,
                 _ => false,
             };
@@ -299,12 +300,11 @@ fn note_actions(item: &mut Item, toolkit: Toolkit, count: i32, names: Vec<String
     if has("showmenu") {
         node.states |= States::POPUP;
     }
-    // Firefox lets the keyboard reach what scrolls.
-    let scrolls = match toolkit {
-        Toolkit::Chromium => count > ON_EVERY_ELEMENT,
-        _ => item.state.contains(State::FOCUSABLE) && node.off_screen > 0,
-    };
-    if item.scope.web && scrolls && matches!(node.role, Role::Group | Role::List) {
+    if item.scope.web
+        && toolkit == Toolkit::Chromium
+        && count > ON_EVERY_ELEMENT
+        && matches!(node.role, Role::Group | Role::List)
+    {
         node.states |= States::SCROLLS;
     }
     node.custom_actions = names.into_iter().filter(|name| !is_standard_action(name)).collect();

@@ -1,74 +1,117 @@
-//! What an app says of all its objects in one call, which saves five calls for each that a walk visits.
+//! What a GTK app says of all its objects in one call, which saves five calls for each that a walk visits.
 //!
-//! It is asked anew for every read. It is no reliable tree, so the walk still asks for children, and asks an object
-//! that is not listed for everything.
+//! It is asked anew for every read. An object that is not listed is asked for everything. Browsers list none of a page
+//! that loaded after we met them, and Qt lists nothing.
 
 use super::app::Link;
-use super::object::{ACCESSIBLE, Object};
+use super::object::{ACCESSIBLE, ACTION, Object, TEXT, VALUE};
 use super::toolkit::Toolkit;
 use crate::dbus::{Batch, Pending, Target};
-use deskhand_model::{Reach, Read, Result};
+use deskhand_model::Result;
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use zbus::{Message, ObjectPath};
 
 /// Listing an object costs the app about a fifth of what asking it does.
 const WORTH: u32 = 4;
+/// The interfaces that a walk asks about.
+const TELLING: [&str; 3] = [ACTION, TEXT, VALUE];
 
-/// An object, its app, its parent, its index and number of children, interfaces, name, role, description and state.
-type Listed = (Object, Object, Object, i32, i32, Vec<String>, String, u32, String, Vec<u32>);
+struct Listed {
+    parent: Arc<str>,
+    index: i32,
+    /// -1 if it makes them on demand.
+    child_count: i32,
+    interfaces: [bool; TELLING.len()],
+    name: String,
+    role: u32,
+    description: String,
+    state: Vec<u32>,
+}
 
 #[derive(Default)]
-pub struct Inventory(HashMap<Object, Listed>);
+pub struct Inventory {
+    bus: Option<Arc<str>>,
+    by_path: HashMap<Arc<str>, Listed>,
+    /// The children that name each object as their parent, with their indices.
+    families: HashMap<Arc<str>, Vec<(i32, Arc<str>)>>,
+}
+
+fn decode(reply: &Message) -> Option<HashMap<Arc<str>, Listed>> {
+    type Place<'a> = (&'a str, ObjectPath<'a>);
+    type Item<'a> = (Place<'a>, Place<'a>, Place<'a>, i32, i32, Vec<&'a str>, &'a str, u32, &'a str, Vec<u32>);
+    let listed = |((_, path), _, (_, parent), index, child_count, offered, name, role, description, state): Item| {
+        let (parent, name, description) = (parent.as_str().into(), name.into(), description.into());
+        let interfaces = TELLING.map(|interface| offered.contains(&interface));
+        (path.as_str().into(), Listed { parent, index, child_count, interfaces, name, role, description, state })
+    };
+    Some(reply.body().deserialize::<Vec<Item>>().ok()?.into_iter().map(listed).collect())
+}
 
 impl Inventory {
     /// Its cost follows the whole app, so it is taken only where the last read visited a fair share of that.
-    pub fn take(link: &mut Link, request: &Read) -> Result<Self> {
+    pub fn take(link: &mut Link) -> Result<Self> {
         let app = link.app;
         let (listed, visited) = (app.listed.load(Ordering::Relaxed), app.visited.load(Ordering::Relaxed));
-        let pays = match app.toolkit {
-            Toolkit::Gtk3 | Toolkit::Gtk4 => visited > 0 && listed <= visited.saturating_mul(WORTH),
-            Toolkit::Chromium => request.reach != Reach::InView && request.root.is_none(),
-            _ => false,
-        };
-        if !pays {
+        if !matches!(app.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4)
+            || visited == 0
+            || listed > visited.saturating_mul(WORTH)
+        {
             return Ok(Self::default());
         }
         let cache = Target { name: &app.root.bus, path: "/org/a11y/atspi/cache" };
-        let items = link.ask(|batch| batch.call::<Vec<Listed>>(cache, "org.a11y.atspi.Cache", "GetItems", &()))?;
+        let items = link.ask(|batch| batch.tell(cache, "org.a11y.atspi.Cache", "GetItems", &()).read_by(decode))?;
         app.listed.store(items.as_ref().map_or(u32::MAX, |items| items.len() as u32), Ordering::Relaxed);
-        Ok(Self(items.into_iter().flatten().map(|item| (item.0.clone(), item)).collect()))
+        let mut taken = Self { bus: Some(app.root.bus.clone()), by_path: items.unwrap_or_default(), ..Self::default() };
+        // GTK 4 lists only what has been visited, so a family that looks whole there may not be.
+        for (path, item) in taken.by_path.iter().filter(|_| app.toolkit == Toolkit::Gtk3) {
+            taken.families.entry(item.parent.clone()).or_default().push((item.index, path.clone()));
+        }
+        taken.families.values_mut().for_each(|family| family.sort_unstable());
+        Ok(taken)
     }
 
     fn of<T>(&self, object: &Object, part: impl FnOnce(&Listed) -> Option<T>) -> Option<Pending<T>> {
-        self.0.get(object).and_then(part).map(Pending::known)
+        let listed = self.by_path.get(object.target().path).filter(|_| self.bus.as_ref() == Some(&object.bus));
+        listed.and_then(part).map(Pending::known)
     }
 
     pub fn child_count(&self, object: &Object, batch: &mut Batch) -> Pending<i32> {
-        // An object that makes its children on demand lists -1.
-        self.of(object, |item| Some(item.4).filter(|count| *count >= 0)).unwrap_or_else(|| object.child_count(batch))
+        self.of(object, |item| Some(item.child_count).filter(|count| *count >= 0))
+            .unwrap_or_else(|| object.child_count(batch))
     }
 
+    /// The list has extra and missing items, so a family counts only if its indices are exactly those expected.
     pub fn children(&self, object: &Object, batch: &mut Batch) -> Pending<Vec<Object>> {
-        self.of(object, |item| (item.4 == 0).then(Vec::new)).unwrap_or_else(|| object.children(batch))
+        let family = self.families.get(object.target().path).map_or(&[][..], Vec::as_slice);
+        let whole =
+            |item: &Listed| item.child_count >= 0 && family.iter().map(|(index, _)| *index).eq(0..item.child_count);
+        self.of(object, |item| whole(item).then(|| family.iter().map(|(_, path)| object.sibling(path)).collect()))
+            .unwrap_or_else(|| object.children(batch))
     }
 
     pub fn interfaces(&self, object: &Object, batch: &mut Batch) -> Pending<Vec<String>> {
-        self.of(object, |item| Some(item.5.clone())).unwrap_or_else(|| object.interfaces(batch))
+        let names = |item: &Listed| {
+            TELLING.into_iter().zip(item.interfaces).filter(|own| own.1).map(|own| own.0.into()).collect()
+        };
+        self.of(object, |item| Some(names(item))).unwrap_or_else(|| object.interfaces(batch))
     }
 
     pub fn name(&self, object: &Object, batch: &mut Batch) -> Pending<String> {
-        self.of(object, |item| Some(item.6.clone())).unwrap_or_else(|| object.name(batch))
+        self.of(object, |item| Some(item.name.clone())).unwrap_or_else(|| object.name(batch))
     }
 
     pub fn role(&self, object: &Object, batch: &mut Batch) -> Pending<u32> {
-        self.of(object, |item| Some(item.7)).unwrap_or_else(|| object.role(batch))
+        self.of(object, |item| Some(item.role)).unwrap_or_else(|| object.role(batch))
     }
 
     pub fn description(&self, object: &Object, batch: &mut Batch) -> Pending<String> {
-        self.of(object, |item| Some(item.8.clone())).unwrap_or_else(|| object.get(batch, ACCESSIBLE, "Description"))
+        self.of(object, |item| Some(item.description.clone()))
+            .unwrap_or_else(|| object.get(batch, ACCESSIBLE, "Description"))
     }
 
     pub fn state(&self, object: &Object, batch: &mut Batch) -> Pending<Vec<u32>> {
-        self.of(object, |item| Some(item.9.clone())).unwrap_or_else(|| object.state(batch))
+        self.of(object, |item| Some(item.state.clone())).unwrap_or_else(|| object.state(batch))
     }
 }

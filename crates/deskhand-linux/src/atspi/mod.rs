@@ -9,6 +9,7 @@ mod hit;
 mod inventory;
 mod native;
 mod object;
+mod page;
 mod perform;
 mod popups;
 mod text;

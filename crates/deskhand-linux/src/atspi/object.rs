@@ -95,6 +95,11 @@ impl Object {
         Self { bus: self.bus.clone(), path: format!("/org/a11y/atspi/accessible/{number}").into() }
     }
 
+    /// An object of the same app.
+    pub fn sibling(&self, path: &Arc<str>) -> Self {
+        Self { bus: self.bus.clone(), path: path.clone() }
+    }
+
     pub fn root(bus: &str) -> Self {
         Self { bus: bus.into(), path: ROOT.into() }
     }
@@ -206,7 +211,9 @@ impl Object {
 
     /// With the real length: to GTK 4 an end of -1 means nothing at all.
     pub fn text(&self, batch: &mut Batch, length: i32) -> Pending<String> {
-        self.call(batch, TEXT, "GetText", &(0, length)).read_by(|reply| reply.body().deserialize().ok().map(unpadded))
+        batch
+            .tell(self.target(), TEXT, "GetText", &(0, length))
+            .read_by(|reply| reply.body().deserialize().ok().map(unpadded))
     }
 
     pub fn value(&self, batch: &mut Batch, property: &str) -> Pending<f64> {

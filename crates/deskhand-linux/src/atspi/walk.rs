@@ -7,17 +7,18 @@ use super::app::Link;
 use super::frame::{Frame, Mapping, Placement};
 use super::inventory::Inventory;
 use super::native::{self, State};
-use super::object::{COLLECTION, Extents, Handle, Object, Part};
+use super::object::{Extents, Handle, Object, Part};
+use super::page::{LONG, Pruned};
 use super::toolkit::{Toolkit, is_class_name};
 use crate::dbus::Batch;
 use deskhand_model::{Code, Deadline, InWindow, Node, Reach, Read, Reading, Rect, Result, Role, States, Window};
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 /// Elements per round, so that a walk that runs out of time keeps most of its work.
 const CHUNK: usize = 512;
-/// What is found is of no use until it is described, so in a slow app that does not wait for a whole chunk.
+/// What is found is of no use until it is described, so that does not wait long, nor behind a flood of new finds.
 const SLOW: Duration = Duration::from_millis(50);
 const MAX_ELEMENTS: usize = 60_000;
 const MAX_DEPTH: usize = 200;
@@ -37,8 +38,7 @@ pub struct Walk<'a> {
     /// The elements that the request names, and their ancestors.
     pub path: HashSet<Object>,
     pub seen: HashSet<Object>,
-    /// What the pages of a browser show, with the page of each.
-    showing: HashMap<Object, usize>,
+    pub pruned: Pruned,
     /// Items before this one have their content.
     pub described: usize,
     /// Of all the names and values so far.
@@ -119,7 +119,7 @@ impl Frame {
         node.states.set(States::WANTS_ATTENTION, self.toolkit() == Toolkit::Chromium);
         let root = Item::new(self.object.clone(), 0, 0, node, scope);
         let mut walk = Walk {
-            inventory: Inventory::take(&mut link, request)?,
+            inventory: Inventory::take(&mut link)?,
             link,
             toolkit: self.toolkit(),
             request,
@@ -128,7 +128,7 @@ impl Frame {
             queue: VecDeque::new(),
             path: HashSet::new(),
             seen: HashSet::from([self.object.clone()]),
-            showing: HashMap::new(),
+            pruned: Pruned::default(),
             described: 1,
             text_bytes: 0,
         };
@@ -180,7 +180,9 @@ impl Walk<'_> {
             let first = self.items.len();
             self.admit(chunk)?;
             self.expand(first)?;
-            if self.items.len() - self.described >= CHUNK || last_described.elapsed() > SLOW {
+            let waiting = self.items.len() - self.described;
+            let flood = self.queue.len() > 16 * waiting.max(4);
+            if waiting >= CHUNK || flood || last_described.elapsed() > SLOW {
                 self.describe()?;
                 last_described = Instant::now();
             }
@@ -230,10 +232,8 @@ impl Walk<'_> {
                     (self.inventory.role(object, &mut batch), None, Some(object.extents(&mut batch, coordinates)), None)
                 }
                 false => {
-                    // A plain box or grid puts no child away.
-                    let plain = matches!(self.items[*parent].node.name.as_str(), "GtkBox" | "GtkGrid");
                     let drawn = extents
-                        .filter(|_| !plain)
+                        .filter(|extents| self.may_be_put_away(*parent, *extents, &probes))
                         .map(|extents| object.contains_centre(&mut batch, extents, coordinates));
                     (
                         self.inventory.role(object, &mut batch),
@@ -259,6 +259,15 @@ impl Walk<'_> {
         Ok(())
     }
 
+    /// A stack lays its pages over each other, and a revealer has one child. Children side by side are all drawn.
+    fn may_be_put_away(&self, parent: usize, (x, y, width, height): Extents, probes: &[Probe]) -> bool {
+        let own = Rect::<InWindow>::new(x, y, width, height);
+        let family = probes.iter().filter(|probe| probe.candidate.parent == parent).filter_map(|probe| probe.extents);
+        let (apart, overlapping): (Vec<_>, Vec<_>) =
+            family.partition(|(x, y, width, height)| Rect::new(*x, *y, *width, *height).intersect(own).is_none());
+        self.items[parent].node.role != Role::Group || apart.len() < 2 || overlapping.len() > 1
+    }
+
     /// Whether to read on, by what is known so far. What is passed over for being out of view is counted.
     fn keeps(&mut self, probe: &Probe) -> Option<Sight> {
         let parent = &self.items[probe.candidate.parent];
@@ -269,6 +278,9 @@ impl Walk<'_> {
             sight = Sight::Shown;
         }
         let named = self.path.contains(&probe.candidate.object) || parent.node.is(States::SHEET);
+        if parent.scope.web && sight != Sight::Shown && !parent.scope.whole && !named {
+            self.pruned.out_of_view.push((probe.candidate.object.clone(), probe.candidate.parent));
+        }
         match sight {
             Sight::OffScreen if !parent.scope.whole && !named => {
                 // LibreOffice keeps unused scroll bars in its panes.
@@ -409,6 +421,9 @@ impl Walk<'_> {
         // A named element is checked against the text of its row, so the row is read whole.
         scope.whole |= self.path.contains(&object)
             && (role.is_item() || (self.request.through.contains(&node.element) && node.is(States::OFFSCREEN)));
+        if native == native::DOCUMENT_WEB && !scope.whole && scope.wanted && !parent.scope.web {
+            self.pruned.pages.push(self.items.len());
+        }
         self.items.push(Item { native, state, ..Item::new(object, probe.candidate.parent, order, node, scope) });
     }
 
@@ -417,8 +432,12 @@ impl Walk<'_> {
         let mut batch = Batch::default();
         let mut pending = Vec::new();
         for item in &self.items[first..] {
-            let plain = matches!(item.native, native::FILLER | native::PANEL)
-                && !item.state.contains(State::MANAGES_DESCENDANTS);
+            // These have few children, so that counting them first would be a wasted call.
+            let plain = match item.scope.web {
+                true => matches!(item.node.role, Role::Cell | Role::Row | Role::Heading),
+                false => matches!(item.native, native::FILLER | native::PANEL),
+            } && !item.state.contains(State::MANAGES_DESCENDANTS)
+                && item.scope.depth < MAX_DEPTH;
             let nameless =
                 matches!(item.native, native::SCROLL_BAR | native::VIEWPORT) || item.node.role == Role::Separator;
             let name = (!nameless).then(|| self.inventory.name(&item.object, &mut batch));
@@ -430,7 +449,7 @@ impl Walk<'_> {
             ));
         }
         let replies = self.link.run(&batch)?;
-        let (mut families, mut counted, mut grids) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut families, mut counted, mut long) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (name, children, count)) in (first..).zip(pending) {
             self.items[index].node.name_unread = name.as_ref().map_or(0, |name| replies.cut_from(name));
             self.items[index].node.name = replies.get(name).unwrap_or_default();
@@ -453,14 +472,16 @@ impl Walk<'_> {
                         && !self.toolkit.is_browser()
                         && self.toolkit != Toolkit::Gtk4 =>
                 {
-                    grids.push((index, count))
+                    long.push((index, count))
                 }
+                Some(count @ LONG..) if item.scope.web && !item.scope.whole => long.push((index, count)),
                 Some(count @ 1..) => counted.push((index, count)),
                 _ => {}
             }
         }
-        for (index, count) in grids {
-            if !self.expand_grid(index)? {
+        for (index, count) in long {
+            let web = self.items[index].scope.web;
+            if !(if web { self.expand_long_list(index, count)? } else { self.expand_grid(index)? }) {
                 counted.push((index, count));
             }
         }
@@ -471,7 +492,7 @@ impl Walk<'_> {
         families
             .extend(counted.iter().zip(children).map(|((index, _), children)| (*index, children.unwrap_or_default())));
         for (index, children) in families {
-            self.enqueue(index, children)?;
+            self.enqueue(index, children.into_iter().enumerate());
         }
         Ok(())
     }
@@ -500,30 +521,14 @@ impl Walk<'_> {
             && !item.state.contains(State::EXPANDED)
     }
 
-    fn enqueue(&mut self, parent: usize, children: Vec<Object>) -> Result<()> {
-        let item = &self.items[parent];
-        if item.native == native::DOCUMENT_WEB
-            && !item.scope.whole
-            && item.scope.wanted
-            && !self.items[item.parent].scope.web
-        {
-            self.list_showing(parent)?;
-        }
-        for (order, object) in children.into_iter().enumerate() {
-            let scope = self.items[parent].scope;
-            let named = self.path.contains(&object);
-            if !object.exists()
-                || !(scope.wanted || named || self.items[parent].node.role.is_item() || self.in_row(parent))
-            {
-                continue;
-            }
-            if scope.web && !scope.whole && !named && !self.showing.is_empty() && !self.showing.contains_key(&object) {
-                self.items[parent].node.off_screen += usize::from(scope.scrolled);
-            } else {
+    /// Each child comes with its place among its siblings.
+    pub fn enqueue(&mut self, parent: usize, children: impl IntoIterator<Item = (usize, Object)>) {
+        let wanted = self.items[parent].scope.wanted || self.in_row(parent);
+        for (order, object) in children {
+            if object.exists() && (wanted || self.path.contains(&object)) {
                 self.offer(Candidate { object, parent, order, handle: None });
             }
         }
-        Ok(())
     }
 
     fn in_row(&self, mut index: usize) -> bool {
@@ -538,46 +543,5 @@ impl Walk<'_> {
         if self.seen.insert(candidate.object.clone()) {
             self.queue.push_back(candidate);
         }
-    }
-
-    /// One call gives all that a page shows, which saves one for each element that it does not.
-    fn list_showing(&mut self, page: usize) -> Result<()> {
-        const ALL: i32 = 1;
-        const CANONICAL_ORDER: u32 = 1;
-        let states = vec![State::SHOWING.bits() as i32, 0];
-        let rule = (states, ALL, HashMap::<&str, &str>::new(), ALL, vec![0i32; 4], ALL, Vec::<&str>::new(), ALL, false);
-        let document = &self.items[page].object;
-        let matches = self.link.ask(|batch| {
-            document.call::<Vec<Object>>(batch, COLLECTION, "GetMatches", &(rule, CANONICAL_ORDER, 0, true))
-        })?;
-        self.showing.extend(matches.into_iter().flatten().map(|object| (object, page)));
-        Ok(())
-    }
-
-    /// A fixed or floating element shows although its parent is out of view, so pruning has missed it.
-    fn adopt_strays(&mut self) -> Result<()> {
-        let strays: Vec<_> = self
-            .showing
-            .iter()
-            .filter(|(object, _)| !self.seen.contains(object))
-            .map(|(object, page)| (object.clone(), *page))
-            .collect();
-        let parents = self.link.ask_each(&strays, |batch, (object, _)| object.parent(batch))?;
-        let mut adopted: Vec<_> = strays
-            .into_iter()
-            .zip(parents)
-            .filter(|(_, parent)| {
-                parent.as_ref().is_some_and(|parent| !self.showing.contains_key(parent) && !self.seen.contains(parent))
-            })
-            .map(|(stray, _)| stray)
-            .collect();
-        // Chromium shows the chosen option of a closed <select>, inside a list that it hides.
-        let mut roles = self.link.ask_each(&adopted, |batch, (object, _)| object.role(batch))?.into_iter();
-        adopted.retain(|_| roles.next().flatten() != Some(native::MENU_ITEM));
-        adopted.sort_by(|(a, _), (b, _)| a.target().path.cmp(b.target().path));
-        for (object, parent) in adopted {
-            self.offer(Candidate { object, parent, order: usize::MAX, handle: None });
-        }
-        Ok(())
     }
 }
