@@ -22,6 +22,9 @@ use zbus::{Address, DynamicType, Message, Type, as_variant};
 const IN_FLIGHT: usize = 256;
 /// Characters of a text property that are kept. It is cut as it arrives, since a batch may bring hundreds.
 const LONGEST_TEXT: usize = 1 << 16;
+/// Once a batch has brought this many bytes, a text keeps only what a row can show.
+const PLENTY: usize = 8 << 20;
+const SHORT_TEXT: usize = 1 << 10;
 const HEADER_START: usize = 16;
 const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 pub const BUS: Target = Target { name: "org.freedesktop.DBus", path: "/org/freedesktop/DBus" };
@@ -152,14 +155,14 @@ impl<T> Pending<T> {
 }
 
 impl Reply {
-    fn of(message: Message) -> Self {
+    fn of(message: Message, longest: usize) -> Self {
         let cut = || {
             let body = message.body();
             let text = body.deserialize::<as_variant::Deserialize<String>>().ok()?.0;
-            let (start, rest) = text.split_at(text.char_indices().nth(LONGEST_TEXT)?.0);
+            let (start, rest) = text.split_at(text.char_indices().nth(longest)?.0);
             Some(Self::Cut(start.into(), rest.chars().count()))
         };
-        (message.data().len() > LONGEST_TEXT).then(cut).flatten().unwrap_or(Self::Whole(message))
+        (message.data().len() > longest).then(cut).flatten().unwrap_or(Self::Whole(message))
     }
 }
 
@@ -221,7 +224,7 @@ impl Connection {
     /// After a fault the connection may hold half a message, so it must be dropped.
     pub fn run(&mut self, batch: &Batch, deadline: &Deadline) -> Result<Replies, Fault> {
         let mut replies = Replies(vec![None; batch.calls.len()]);
-        let (mut written, mut answered) = (0, 0);
+        let (mut written, mut answered, mut received) = (0, 0, 0);
         CALLS.fetch_add(batch.calls.len() as u64, Ordering::Relaxed);
         self.heard = Instant::now();
         while answered < batch.calls.len() {
@@ -230,11 +233,13 @@ impl Connection {
             let mut used = 0;
             while let Some(message) = next_message(&self.inbox, &mut used)? {
                 let index = message.header().reply_serial().and_then(|serial| batch.index_of(serial.get()));
-                if index.is_some_and(|index| replies.0[index].replace(Reply::of(message)).is_none()) {
+                let longest = if received + used > PLENTY { SHORT_TEXT } else { LONGEST_TEXT };
+                if index.is_some_and(|index| replies.0[index].replace(Reply::of(message, longest)).is_none()) {
                     answered += 1;
                 }
             }
             self.inbox.drain(..used);
+            received += used;
         }
         self.inbox.shrink_to(1 << 16);
         if replies.peer_left() { Err(Fault::Gone) } else { Ok(replies) }

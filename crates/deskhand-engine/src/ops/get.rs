@@ -81,7 +81,7 @@ impl Op for Get {
             && view.subtree(index).any(|inner| view[inner].name_unread > 0)
         {
             let hint = "`deskhand see --query` shows the start of it.";
-            return Err(Code::LimitExceeded.error("It has a label of more than 65,536 characters.", hint));
+            return Err(Code::LimitExceeded.error("It has a label that is too long to be read whole.", hint));
         }
         let value = match property {
             Property::Text | Property::Value if node.is(States::SECURE) => Value::Null,

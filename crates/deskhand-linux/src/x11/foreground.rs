@@ -43,8 +43,7 @@ impl Foreground {
         }
         // An app with a menu open would close it.
         if take_focus && !(this.has_focus()? && this.is_on_top()?) {
-            this.x.activate(window)?;
-            if !deadline.until(POLL, || Ok(this.has_focus()? && this.x.active()? == Some(window)))? {
+            if !this.activate(window, deadline, || this.has_focus())? {
                 return Err(Code::NotActionable
                     .error(
                         "The window did not get the focus.",
@@ -58,6 +57,18 @@ impl Foreground {
             this.x.catch_up(window, deadline)?;
         }
         Ok(this)
+    }
+
+    /// The server drops a change of focus that is dated before the last one, so just after one it may take two tries.
+    fn activate(&self, window: Id, deadline: &Deadline, also: impl Fn() -> Try<bool>) -> Try<bool> {
+        const RETRY: Duration = Duration::from_millis(150);
+        while !deadline.passed() {
+            self.x.activate(window)?;
+            if deadline.at_most(RETRY).until(POLL, || Ok(self.x.active()? == Some(window) && also()?))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn is_ours(&self, top_level: Id) -> Try<bool> {
@@ -87,8 +98,7 @@ impl Foreground {
         if let Some(active) = active
             .filter(|active| *active != self.window && now != Some(*active) && still_ours && x.bounds(*active).is_ok())
         {
-            x.activate(active)?;
-            Deadline::after(GIVING_BACK).until(POLL, || Ok(x.active()? == Some(active)))?;
+            self.activate(active, &Deadline::after(GIVING_BACK), || Ok(true))?;
         }
         Ok(x.sync()?)
     }

@@ -27,7 +27,7 @@ fn a_monstrous_tree_gives_a_bounded_and_marked_result() {
         }
         desktop.run(&format!("app quit --window-title {kind} --force")).ok();
     }
-    assert!(usage(desktop.daemon()).peak_kb < 120_000, "{:?}", usage(desktop.daemon()));
+    assert!(usage(desktop.daemon()).peak_kb < 80_000, "{:?}", usage(desktop.daemon()));
 }
 
 #[test]
