@@ -155,7 +155,9 @@ class Bench:
 
         def theirs() -> Command:
             token = self.cua.token(app, 'entry "Notes"')
-            return self.cua.command("type_text", pid=app.pid, element_token=token, text=text, delivery_mode="foreground")
+            return self.cua.command(
+                "type_text", pid=app.pid, element_token=token, text=text, delivery_mode="foreground"
+            )
 
         with self.form("Chromium") as app:
             rounds = []

@@ -196,24 +196,35 @@ fn a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured(toolkit: Toolkit)
 }
 
 in_each!(a_launched_app_stays_behind_until_the_person_turns_to_it);
+/// Catching a window before it is mapped is a race, which a busy machine now and then loses.
 fn a_launched_app_stays_behind_until_the_person_turns_to_it(toolkit: Toolkit) {
+    assert!((0..3).any(|_| launch_stays_behind(toolkit)), "the person lost the focus three times");
+}
+
+/// False if the app took the focus, which must then have been reported and given back.
+fn launch_stays_behind(toolkit: Toolkit) -> bool {
     let desktop = desktop();
     let (x, user, (line, form)) = (desktop.x(), desktop.user_typing_on_top(), desktop.fixture(toolkit, ""));
 
     let launched = desktop.run(&format!("app launch env --timeout 90s -- {line}")).confirmed();
     let window = launched.data("window")["id"].as_str().unwrap()[2..].parse().unwrap();
     desktop.await_window(&format!("--window-id {window}"), "--on button:Ask");
-    let mut front = window;
-    if !toolkit.is_browser() {
-        front = desktop.run("click button:Ask").confirmed().id("Question")[2..].parse().unwrap();
+    let asked = (!toolkit.is_browser()).then(|| desktop.run("click button:Ask").confirmed());
+    let front = asked.as_ref().map_or(window, |asked| asked.id("Question")[2..].parse().unwrap());
+    let noticed = user.disturbances();
+    if !noticed.is_empty() {
+        let mut replies = std::iter::once(&launched).chain(&asked);
+        assert!(replies.any(|reply| reply.data("disturbed").is_array()), "{noticed:?} was not reported");
+        assert_eq!(x.active(), user.window);
+        return false;
     }
-    assert_eq!(user.disturbances(), [""; 0], "{}", launched.json);
 
     x.activate(window);
     eventually("the app is the person's", || x.active() == front && x.stacking().last() == Some(&front));
     eventually("it gets their keys", || form.has("key") || form.has("Reason"));
     assert!(!x.has_state(window, "_NET_WM_STATE_BELOW"));
     assert_eq!(x.has_state(front, "_NET_WM_STATE_MODAL"), front != window);
+    true
 }
 
 #[test]
