@@ -63,6 +63,11 @@ impl Error {
         error
     }
 
+    pub fn hinted(mut self, hint: String) -> Self {
+        self.0.hint = hint;
+        self
+    }
+
     pub fn kind(self, kind: &str) -> Self {
         self.detail("kind", kind)
     }

@@ -99,8 +99,11 @@ pub fn sites(before: &View, after: &View, changes: &[Change]) -> Vec<Element> {
     if changes.is_empty() {
         return Vec::new();
     }
-    let elements =
-        |view: &'_ View| -> HashSet<Element> { (0..view.len()).map(|index| view[index].element.clone()).collect() };
+    // An empty wrapper is a row that a read has caught half made or half gone.
+    let elements = |view: &'_ View| -> HashSet<Element> {
+        let has_content = |index: &usize| view.subtree(*index).any(|inner| view.is_shown(inner));
+        (0..view.len()).filter(has_content).map(|index| view[index].element.clone()).collect()
+    };
     let (old, new) = (elements(before), elements(after));
     let lasting = |view: &View, index: usize| {
         let mut outward = std::iter::once(index).chain(view.ancestors(index)).map(|index| &view[index].element);

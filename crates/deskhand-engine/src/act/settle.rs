@@ -80,6 +80,11 @@ impl Watch {
         }
     }
 
+    /// Time in which the app did not answer shows nothing to be still.
+    fn skip(&mut self, stall: Duration) {
+        self.ticks.values_mut().flatten().for_each(|tick| *tick += stall);
+    }
+
     /// Tells whether anything that matters has changed.
     fn note(&mut self, last: &Scene, now: &Scene) -> bool {
         let mut moved = last.shape() != now.shape();
@@ -152,9 +157,14 @@ impl Act<'_, '_> {
         let (began, baseline) = (Instant::now(), self.baseline());
         let hovering = self.held.as_ref().is_some_and(|held| held.hovering);
         let (mut last, mut moved, mut first_moved) = (baseline.clone(), began, None);
+        let (mut fastest, mut earlier_evidence) = (Duration::MAX, false);
         loop {
             let (looked, scene) = (Instant::now(), self.observe()?);
             let cost = looked.elapsed();
+            if cost > fastest.saturating_mul(3).saturating_add(QUIET) {
+                watch.skip(cost);
+            }
+            fastest = fastest.min(cost);
             if watch.note(&last, &scene) {
                 moved = looked;
                 first_moved.get_or_insert(moved);
@@ -172,7 +182,8 @@ impl Act<'_, '_> {
             let done = match &verdict {
                 Verdict::Met => at_rest(HOLD),
                 Verdict::Unmet(..) => at_rest(HOLD) && waited(READBACK),
-                Verdict::Unknown if !evidence.is_empty() => at_rest(QUIET),
+                // A read takes time, and may catch an app half way through a change of its own.
+                Verdict::Unknown if !evidence.is_empty() => at_rest(QUIET) && earlier_evidence,
                 Verdict::Unknown => {
                     !undecided && at_rest(QUIET) && waited(if self.expects_popup { POPUP_PATIENCE } else { PATIENCE })
                 }
@@ -182,7 +193,7 @@ impl Act<'_, '_> {
                 self.remember(watch);
                 return Ok(Settled { scene, verdict, evidence });
             }
-            last = scene;
+            (last, earlier_evidence) = (scene, !evidence.is_empty());
             self.cx.deadline.sleep(PACE.max(began.elapsed() / 20))?;
         }
     }

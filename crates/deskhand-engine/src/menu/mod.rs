@@ -70,15 +70,27 @@ pub fn pick<'a>(level: &'a [Node], label: &str, trail: &[String]) -> Result<&'a 
 }
 
 /// The item at the end of a path. `None` if the way leads through a submenu whose items are not known.
-pub fn follow<'a>(mut level: &'a [Node], Path(labels): &Path) -> Result<Option<&'a Node>> {
-    let mut reached = None::<&Node>;
+pub fn follow<'a>(top: &'a [Node], Path(labels): &Path) -> Result<Option<&'a Node>> {
+    let (mut level, mut reached) = (top, None::<&Node>);
+    let with_way = |error: Error| match labels.last().and_then(|last| way_to(top, last)) {
+        Some(way) if error.code == Code::ElementNotFound => error.hinted(format!("Try --path {}.", brief(&way, 200))),
+        _ => error,
+    };
     for (depth, label) in labels.iter().enumerate() {
         if reached.is_some_and(|item| is_submenu(item) && item.children.is_empty()) {
             return Ok(None);
         }
-        level = &reached.insert(pick(level, label, &labels[..depth])?).children;
+        level = &reached.insert(pick(level, label, &labels[..depth]).map_err(with_way)?).children;
     }
     Ok(reached)
+}
+
+/// The path of the first item with this label, at any depth.
+fn way_to(level: &[Node], label: &str) -> Option<String> {
+    level.iter().find_map(|item| match label_key(&item.name) == label_key(label) {
+        true => Some(item.name.clone()),
+        false => Some(format!("{} > {}", item.name, way_to(&item.children, label)?)),
+    })
 }
 
 /// Refuses what a click would do nothing with.

@@ -27,6 +27,9 @@ impl Walk<'_> {
                 parent.node.unread += 1;
                 continue;
             }
+            if item.state.contains(native::State::DEFUNCT) {
+                continue;
+            }
             let (order, siblings) = (item.order, &mut families[item.parent]);
             siblings.extend(reshape(item, toolkit, parent).map(|node| (order, node)));
         }

@@ -3,7 +3,7 @@
 //! An app spends 20 to 130 µs on a call, so the cost of a read is the number of calls. Each round therefore asks
 //! only what the round before has shown to be needed.
 
-use super::app::Link;
+use super::app::{Link, gone};
 use super::frame::{Frame, Mapping, Placement};
 use super::inventory::Inventory;
 use super::native::{self, State};
@@ -170,7 +170,16 @@ impl Walk<'_> {
         self.adopt_loose_menus()?;
         self.drain()?;
         self.make_tooltip()?;
-        self.describe()
+        self.describe()?;
+        self.check_window()
+    }
+
+    /// A window that closes during the walk would seem to have lost its content.
+    fn check_window(&mut self) -> Result<()> {
+        let state = State::from(self.link.ask(|batch| self.items[0].object.state(batch))?.ok_or_else(gone)?);
+        let hiding = self.window.on_screen && self.toolkit.reports_showing() && !state.contains(State::SHOWING);
+        self.items[0].node.unread += usize::from(hiding);
+        Ok(())
     }
 
     fn drain(&mut self) -> Result<()> {
@@ -452,7 +461,11 @@ impl Walk<'_> {
         let (mut families, mut counted, mut long) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (name, children, count)) in (first..).zip(pending) {
             self.items[index].node.name_unread = name.as_ref().map_or(0, |name| replies.cut_from(name));
-            self.items[index].node.name = replies.get(name).unwrap_or_default();
+            // What has gone since its role was asked would pass for a nameless control.
+            match name.map(|name| replies.get(name)) {
+                Some(None) => self.items[index].state |= State::DEFUNCT,
+                name => self.items[index].node.name = name.flatten().unwrap_or_default(),
+            }
             self.text_bytes += self.items[index].node.name.len();
             if self.toolkit == Toolkit::Gtk4 && self.items[index].node.name == "GtkPopoverContent" {
                 self.place_popover(index);

@@ -57,6 +57,7 @@ fn a_selector_goes_on_to_a_dialog_that_is_not_modal() {
     let desktop = desktop();
     std::fs::write(desktop.path("words.txt"), "one two").unwrap();
     desktop.run("app launch mousepad --open words.txt --wait-ready").confirmed();
+    assert!(desktop.text("menu click --path 'Edit > Find and Replace'").contains("--path \"Search > Find and Replace"));
     desktop.run("menu click --path 'Search > Find and Replace'").confirmed();
 
     desktop.run("set-value two --on 'combobox:Search for:'").confirmed();

@@ -15,7 +15,12 @@ impl Call {
     }
 
     fn fault(&self, what: &str) -> String {
-        format!("{what}: `{}` gave {:.700}", self.ran.line, self.ran.json.to_string())
+        format!(
+            "{what} after {:.1?}: `{}` gave {:.3000}",
+            self.time.end - self.time.start,
+            self.ran.line,
+            self.ran.json.to_string()
+        )
     }
 }
 
@@ -57,7 +62,7 @@ pub fn audit(calls: &[Call], chaos: &Chaos) -> Vec<String> {
                 let fault = match call.effect() {
                     "confirmed" if untrue && !coincides => "false confirmed".into(),
                     "refused" if arrived == Some(true) => "refused, but sent".into(),
-                    _ if took > TIMEOUT + SLACK => format!("past its deadline, after {took:?}"),
+                    _ if took > TIMEOUT + SLACK => "past its deadline".into(),
                     _ if error["code"] == "INTERNAL" && error["details"]["kind"] != "daemon_ended" => "crash".into(),
                     "confirmed" if untrue => {
                         *totals.entry("confirmed by a window that was closed meanwhile").or_default() += 1;
