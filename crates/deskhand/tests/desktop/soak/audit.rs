@@ -60,10 +60,10 @@ pub fn audit(calls: &[Call], chaos: &Chaos) -> Vec<String> {
                 let took = call.time.end - call.time.start;
                 let error = &call.ran.json["error"];
                 let fault = match call.effect() {
-                    "confirmed" if untrue && !coincides => "false confirmed".into(),
-                    "refused" if arrived == Some(true) => "refused, but sent".into(),
-                    _ if took > TIMEOUT + SLACK => "past its deadline".into(),
-                    _ if error["code"] == "INTERNAL" && error["details"]["kind"] != "daemon_ended" => "crash".into(),
+                    "confirmed" if untrue && !coincides => "false confirmed",
+                    "refused" if arrived == Some(true) => "refused, but sent",
+                    _ if took > TIMEOUT + SLACK => "past its deadline",
+                    _ if error["code"] == "INTERNAL" && error["details"]["kind"] != "daemon_ended" => "crash",
                     "confirmed" if untrue => {
                         *totals.entry("confirmed by a window that was closed meanwhile").or_default() += 1;
                         continue;
@@ -73,7 +73,7 @@ pub fn audit(calls: &[Call], chaos: &Chaos) -> Vec<String> {
                         continue;
                     }
                 };
-                faults.push(call.fault(&fault));
+                faults.push(call.fault(fault));
             }
 
             // These clicks are all alike, so they are counted.
