@@ -19,6 +19,7 @@ const FORGIVEN: Duration = Duration::from_secs(15);
 pub struct Pulse {
     last: Arc<View>,
     first_seen: Instant,
+    last_seen: Instant,
     sites: HashMap<Element, Site>,
     /// The element that was last seen with the focus. A window in the background shows none.
     pub focus: Option<Element>,
@@ -41,7 +42,7 @@ pub enum Trust {
 
 impl Pulse {
     pub fn new(view: Arc<View>) -> Self {
-        Self { last: view, first_seen: Instant::now(), sites: HashMap::new(), focus: None }
+        Self { last: view, first_seen: Instant::now(), last_seen: Instant::now(), sites: HashMap::new(), focus: None }
     }
 
     pub fn pid(&self) -> u32 {
@@ -69,12 +70,14 @@ impl Pulse {
         }
         self.sites.retain(|_, site| site.changed.elapsed() < FORGIVEN);
         self.focus = view.focused().map(|index| view[index].element.clone()).or(self.focus.take());
-        self.last = view;
+        (self.last, self.last_seen) = (view, changed);
     }
 
-    pub fn trust(&self, element: &Element, at: Instant) -> Trust {
-        let still_since =
-            |since: Instant| if at.saturating_duration_since(since) >= STILL { Trust::Steady } else { Trust::Unknown };
+    /// Only the time between two looks shows a place to be still, not that since the last one.
+    pub fn trust(&self, element: &Element) -> Trust {
+        let still_since = |since: Instant| {
+            if self.last_seen.saturating_duration_since(since) >= STILL { Trust::Steady } else { Trust::Unknown }
+        };
         match self.sites.get(element) {
             None => still_since(self.first_seen),
             Some(Site { unprompted: 2.., .. }) => Trust::Restless,

@@ -43,7 +43,6 @@ pub struct Settled {
 
 /// What is known of the places that have changed since the input.
 pub struct Watch {
-    began: Instant,
     /// As they were just before the input.
     pulses: HashMap<WindowId, Pulse>,
     /// When each place was seen to change.
@@ -70,7 +69,7 @@ impl Scene {
 
 impl Watch {
     fn trust(&self, window: WindowId, site: &Element) -> Trust {
-        let known = self.pulses.get(&window).map_or(Trust::Unknown, |pulse| pulse.trust(site, self.began));
+        let known = self.pulses.get(&window).map_or(Trust::Unknown, |pulse| pulse.trust(site));
         // "Working…" and then "Done" is an answer too, so it takes a third change to be restless.
         match self.ticks.get(&(window, site.clone())).map(Vec::as_slice) {
             _ if known != Trust::Unknown => known,
@@ -114,7 +113,7 @@ impl Act<'_, '_> {
     pub(super) fn watch(&self) -> Watch {
         let memory = self.cx.memory();
         let pulses = self.windows.iter().filter_map(|window| Some((window.id, memory.pulses.get(&window.id)?.clone())));
-        Watch { began: Instant::now(), pulses: pulses.collect(), ticks: HashMap::new() }
+        Watch { pulses: pulses.collect(), ticks: HashMap::new() }
     }
 
     pub(super) fn related_windows(&self) -> Result<Vec<Window>> {
@@ -261,8 +260,7 @@ impl Act<'_, '_> {
     fn remember(&self, watch: &Watch) {
         let mut memory = self.cx.memory();
         for (window, site) in watch.ticks.keys() {
-            let was_unknown =
-                watch.pulses.get(window).is_none_or(|pulse| pulse.trust(site, watch.began) == Trust::Unknown);
+            let was_unknown = watch.pulses.get(window).is_none_or(|pulse| pulse.trust(site) == Trust::Unknown);
             if let (true, trust @ (Trust::Steady | Trust::Restless), Some(pulse)) =
                 (was_unknown, watch.trust(*window, site), memory.pulses.get_mut(window))
             {
