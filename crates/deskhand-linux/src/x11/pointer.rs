@@ -11,7 +11,7 @@ use super::keymap::{self, Keymap};
 use super::ledger::{Entry, Ledger, Undo};
 use super::pair::{self, CORE_POINTER, Loan};
 use crate::process::Family;
-use deskhand_model::{Code, Deadline, Error, OnScreen, Point, Turn, Window};
+use deskhand_model::{Code, Deadline, Error, OnScreen, Point, Rect, Turn, Window};
 use std::sync::Arc;
 use std::time::Duration;
 use x11rb::protocol::Event;
@@ -32,6 +32,8 @@ pub struct SecondPointer {
     window: Id,
     is_qt: bool,
     at: Option<Point<OnScreen>>,
+    /// Where the window was when the pointer was aimed.
+    place: Option<Rect<OnScreen>>,
     /// Where the pointer goes for keys, if it was not aimed.
     anywhere: Option<Point<OnScreen>>,
     buttons: u32,
@@ -59,6 +61,7 @@ impl SecondPointer {
             window: id,
             is_qt: matches!(family, Family::Qt5 | Family::Qt6),
             at: None,
+            place: None,
             anywhere: reachable.map(|part| Point::new(part.centre().x, part.bottom() - 2)),
             buttons: 0,
             modifiers: 0,
@@ -154,6 +157,7 @@ impl Channel for SecondPointer {
     }
 
     fn aim(&mut self, mut point: Point<OnScreen>) -> Try<()> {
+        self.place = Some(self.loan.x.bounds(self.window)?);
         // A hole under the person's pointer would let their click through too.
         let person = self.loan.x.xinput_xi_query_pointer(self.loan.x.root, CORE_POINTER)?.reply()?;
         if point == Point::new(person.root_x >> 16, person.root_y >> 16)
@@ -170,8 +174,15 @@ impl Channel for SecondPointer {
             self.loan.x.fake(xproto::BUTTON_RELEASE_EVENT, number)?;
             return Ok(self.loan.x.sync()?);
         }
-        let (window, pointer) = (self.window, self.loan.pair.pointer);
+        let (window, pointer, place) = (self.window, self.loan.pair.pointer, self.place);
         self.at_target(self.at.ok_or_else(out_of_reach)?, |x, _| {
+            let now = x.bounds(window)?;
+            if place.is_some_and(|place| (place.x, place.y) != (now.x, now.y)) {
+                return Err(Code::NotActionable
+                    .error("The window moved from under the pointer.", "Try again.")
+                    .kind("moving")
+                    .into());
+            }
             let windows: Vec<_> = x.lineage(window)?.into_iter().chain([x.root]).collect();
             Self::press_unnoticed(x, pointer, &windows, number)
         })?;

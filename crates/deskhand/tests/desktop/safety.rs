@@ -252,3 +252,20 @@ fn the_second_pointer_can_be_switched_off() {
     form.logs("Name", UNICODE);
     assert!(!form.has("down") && x.pointers().len() == 1);
 }
+
+#[test]
+fn a_press_never_lands_where_the_window_used_to_be() {
+    let desktop = desktop();
+    let form = desktop.form(Toolkit::Gtk3);
+    let x = desktop.x();
+    let (left, top) = x.place(form.window);
+
+    // The second click waits for the first to end, and the window moves meanwhile.
+    let mut clicks = desktop.command("-j click Pad --count 2 --hold 1500ms --input-strategy pointer");
+    let clicks = clicks.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    eventually("the button is down", || form.has("down"));
+    x.move_window(form.window, left - 40, top);
+
+    deskhand_testkit::Ran::from("click", &clicks.wait_with_output().unwrap()).fails("NOT_ACTIONABLE").kind("moving");
+    assert_eq!(form.all("down").len(), 1);
+}
