@@ -102,9 +102,13 @@ pub fn sites(before: &View, after: &View, changes: &[Change]) -> Vec<Element> {
     if changes.is_empty() {
         return Vec::new();
     }
-    // An empty wrapper is a row that a read has caught half made or half gone.
+    // An empty wrapper is a row that a read has caught half made or half gone. In a page it is where a text is being
+    // replaced, and the place to blame.
     let elements = |view: &'_ View| -> HashSet<Element> {
-        let has_content = |index: &usize| view.subtree(*index).any(|inner| view.is_shown(inner));
+        let has_content = |index: &usize| {
+            view.subtree(*index).any(|inner| view.is_shown(inner))
+                || view.is_within(*index, |node| node.is(States::PAGE))
+        };
         (0..view.len()).filter(has_content).map(|index| view[index].element.clone()).collect()
     };
     let (old, new) = (elements(before), elements(after));
