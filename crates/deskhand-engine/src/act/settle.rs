@@ -209,6 +209,9 @@ impl Act<'_, '_> {
                     || self.is_browsers_own(*change, &changes, old, new)
                 {
                     Trust::Restless
+                } else if matches!(change, Change::Added(_) | Change::Removed(_)) && self.is_in_feed(watch, &site, new)
+                {
+                    Trust::Restless
                 } else {
                     watch.trust(new.window.id, &site)
                 };
@@ -224,6 +227,20 @@ impl Act<'_, '_> {
         }
         let kinds = [("tree_change", in_tree), ("window_change", in_windows)];
         (kinds.into_iter().filter_map(|(kind, seen)| seen.then_some(kind)).collect(), undecided)
+    }
+
+    /// A row that a feed has just added gets its parts one by one, and is then as still as an answer would be.
+    fn is_in_feed(&self, watch: &Watch, site: &Element, view: &View) -> bool {
+        let Some(row) = view.find(site).filter(|row| *row != 0) else { return false };
+        let is_ours =
+            self.subject.as_ref().and_then(|own| view.find(own)).is_some_and(|own| view.subtree(row).contains(&own));
+        let (list, in_page) = (view.parent(row), view.is_within(row, |node| node.is(States::PAGE)));
+        // It takes long to tell that a list is restless, and until then nothing in it is steady.
+        let busy = watch.ticks.get(&(view.window.id, view[list].element.clone())).is_some_and(|ticks| ticks.len() > 2);
+        !is_ours
+            && !in_page
+            && list != 0
+            && (busy || watch.trust(view.window.id, &view[list].element) == Trust::Restless)
     }
 
     /// Around a page, a browser comes up with figures and hints at any time. It answers for the page with a title, a
