@@ -207,9 +207,7 @@ impl Act<'_, '_> {
             for (change, site) in changes.iter().zip(pulse::sites(old, new, &changes)) {
                 let trust = if is_incidental(*change, old, new, hovering)
                     || self.is_browsers_own(*change, &changes, old, new)
-                {
-                    Trust::Restless
-                } else if matches!(change, Change::Added(_) | Change::Removed(_)) && self.is_in_feed(watch, &site, new)
+                    || (!matches!(change, Change::Updated(..)) && self.is_in_feed(watch, &site, new))
                 {
                     Trust::Restless
                 } else {
