@@ -66,8 +66,9 @@ impl Act<'_, '_> {
             let behind = self.view.find(element) < self.view.focused();
             let keys = [keeps_tab.then_some(Key::Ctrl), behind.then_some(Key::Shift), Some(Key::Tab)];
             self.keys(&keys.into_iter().flatten().collect::<Vec<_>>())?;
+            self.flush()?;
             let now = |act: &Self| act.view.focused().map(|index| act.view[index].element.clone());
-            self.await_view(FOCUSING / 4, |act| now(act) != from.as_ref().map(|node| node.element.clone()))?;
+            self.await_view(FOCUSING / 2, |act| now(act) != from.as_ref().map(|node| node.element.clone()))?;
             if has_focus(&self.view, element) {
                 break;
             }

@@ -18,7 +18,7 @@ const PATIENCE: Duration = Duration::from_millis(600);
 /// A tooltip, or an app's first menu, may take this long to show.
 const POPUP_PATIENCE: Duration = Duration::from_millis(1500);
 /// How long a state that must follow may take.
-const READBACK: Duration = Duration::from_millis(1000);
+const READBACK: Duration = Duration::from_millis(2000);
 /// No change for this long is rest.
 const QUIET: Duration = Duration::from_millis(50);
 /// A value must stay this long, since scripts and validators take back what they dislike.
@@ -156,14 +156,17 @@ impl Act<'_, '_> {
         let (began, baseline) = (Instant::now(), self.baseline());
         let hovering = self.held.as_ref().is_some_and(|held| held.hovering);
         let (mut last, mut moved, mut first_moved) = (baseline.clone(), began, None);
-        let (mut fastest, mut earlier_evidence) = (Duration::MAX, false);
+        let (mut costs, mut earlier_evidence) = (Vec::new(), false);
         loop {
             let (looked, scene) = (Instant::now(), self.observe()?);
             let cost = looked.elapsed();
-            if cost > fastest.saturating_mul(3).saturating_add(QUIET) {
+            let fastest = costs.iter().copied().fold(cost, Duration::min);
+            if cost > 3 * fastest + QUIET {
                 watch.skip(cost);
             }
-            fastest = fastest.min(cost);
+            // An app that is slow to answer is busy, perhaps with our input, so that time uses up no patience.
+            let stalled: Duration = costs.iter().map(|earlier| *earlier - fastest).sum();
+            costs.push(cost);
             if watch.note(&last, &scene) {
                 moved = looked;
                 first_moved.get_or_insert(moved);
@@ -177,7 +180,7 @@ impl Act<'_, '_> {
                 looked.saturating_duration_since(moved) >= quiet
                     || first_moved.is_some_and(|first| first.elapsed() > MOST_SETTLING)
             };
-            let waited = |patience| !expectant || looked - began >= patience;
+            let waited = |patience| !expectant || looked - began >= patience + stalled;
             let done = match &verdict {
                 Verdict::Met => at_rest(HOLD),
                 Verdict::Unmet(..) => at_rest(HOLD) && waited(READBACK),
