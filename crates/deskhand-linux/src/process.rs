@@ -65,6 +65,23 @@ pub fn asleep_after(pid: u32) -> Option<u64> {
     stat(pid).is_none_or(|stat| !matches!(stat.state, 'R' | 'D')).then(|| ran().unwrap_or(0))
 }
 
+/// Asks for a short time slice, which needs no privilege. From Linux 6.12 this thread then runs as soon as it wakes,
+/// and does not wait some milliseconds for its turn.
+pub fn wake_promptly() {
+    let attributes = libc::sched_attr {
+        size: size_of::<libc::sched_attr>() as u32,
+        sched_policy: libc::SCHED_OTHER as u32,
+        sched_flags: 0,
+        sched_nice: rustix::process::getpriority_process(None).unwrap_or(0),
+        sched_priority: 0,
+        sched_runtime: 100_000,
+        sched_deadline: 0,
+        sched_period: 0,
+    };
+    // SAFETY: the call only reads `attributes`, whose size it is told.
+    unsafe { libc::syscall(libc::SYS_sched_setattr, 0, &raw const attributes, 0) };
+}
+
 /// The process itself, then its parent, and so on.
 pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
     std::iter::successors(Some(pid), |pid| stat(*pid).map(|stat| stat.parent).filter(|parent| *parent > 1))

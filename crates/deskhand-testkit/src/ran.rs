@@ -17,6 +17,7 @@ impl Ran {
         let json: Value =
             serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no single envelope: {}", said()));
         assert_eq!(json["success"], output.status.success(), "{}", said());
+        crate::race::note(&json);
         Self { line: line.into(), status: output.status.code().unwrap(), json }
     }
 

@@ -2,11 +2,11 @@
 
 use super::Display;
 use super::client::{Client, Id, Try};
-use super::hand::{CORE_PAIR_TURN, Channel, KeyEvent};
+use super::hand::{CORE_PAIR_TURN, Channel, KeyEvent, stayed};
 use super::keymap::{self, Keymap};
 use super::ledger::{Entry, Ledger, Undo};
 use super::pair::CORE_POINTER;
-use deskhand_model::{Code, Deadline, Error, OnScreen, Point, Turn};
+use deskhand_model::{Code, Deadline, Error, OnScreen, Point, Rect, Turn};
 use std::sync::Arc;
 use std::time::Duration;
 use x11rb::protocol::xproto::{self, ConnectionExt, ModMask};
@@ -23,6 +23,8 @@ pub struct Foreground {
     /// The active window and the pointer as we found them.
     found: (Option<Id>, Point<OnScreen>),
     at: Option<Point<OnScreen>>,
+    /// Where the window was when the pointer went there.
+    place: Option<Rect<OnScreen>>,
     buttons: u32,
     locks: Option<Entry>,
     _turn: Turn,
@@ -33,8 +35,17 @@ impl Foreground {
         display.check_test_input()?;
         let (turn, x) = (display.turns.take(CORE_PAIR_TURN, deadline)?, display.x.sibling()?);
         let found = (x.active()?, x.pointer()?.0);
-        let this =
-            Self { x, ledger: display.ledger.clone(), window, found, at: None, buttons: 0, locks: None, _turn: turn };
+        let this = Self {
+            x,
+            ledger: display.ledger.clone(),
+            window,
+            found,
+            at: None,
+            place: None,
+            buttons: 0,
+            locks: None,
+            _turn: turn,
+        };
         if !take_focus && !this.has_focus()? {
             return Err(Code::NotActionable
                 .error("The window does not have the focus.", "Leave out --no-auto-focus.")
@@ -112,13 +123,14 @@ impl Channel for Foreground {
     fn aim(&mut self, point: Point<OnScreen>) -> Try<()> {
         self.x.fake_move(point)?;
         let (reached, under) = self.x.pointer()?;
-        self.at = Some(reached);
+        (self.at, self.place) = (Some(reached), Some(self.x.bounds(self.window)?));
         if self.buttons == 0 && (reached != point || !self.is_ours(under)?) { Err(covered().into()) } else { Ok(()) }
     }
 
     fn button(&mut self, number: u8, down: bool, _: &Deadline) -> Try<()> {
         let _alone = self.x.alone()?;
         if down {
+            stayed(&self.x, self.window, self.place)?;
             // The person may have moved the pointer.
             self.x.fake_move(self.at.ok_or_else(covered)?)?;
             if self.buttons == 0 && !self.is_ours(self.x.pointer()?.1)? {

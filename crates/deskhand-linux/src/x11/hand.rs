@@ -365,3 +365,13 @@ fn no_spare_keycode() -> deskhand_model::Error {
     Code::NotSupported
         .error("The keyboard layout lacks this character, and has no spare key to put it on.", "Use `set-value`.")
 }
+
+/// Fails if a window has moved since the pointer was aimed, when it was at `place`.
+pub fn stayed(x: &Client, window: Id, place: Option<deskhand_model::Rect<OnScreen>>) -> Try<()> {
+    let now = x.bounds(window)?;
+    if place.is_some_and(|place| (place.x, place.y) != (now.x, now.y)) {
+        let moved = Code::NotActionable.error("The window moved from under the pointer.", "Try again.");
+        return Err(moved.kind("moving").into());
+    }
+    Ok(())
+}

@@ -6,7 +6,7 @@
 
 use super::Display;
 use super::client::{Client, Id, Layer, Try};
-use super::hand::{Channel, KeyEvent, SECOND_PAIR_TURN};
+use super::hand::{Channel, KeyEvent, SECOND_PAIR_TURN, stayed};
 use super::keymap::{self, Keymap};
 use super::ledger::{Entry, Ledger, Undo};
 use super::pair::{self, CORE_POINTER, Loan};
@@ -176,13 +176,7 @@ impl Channel for SecondPointer {
         }
         let (window, pointer, place) = (self.window, self.loan.pair.pointer, self.place);
         self.at_target(self.at.ok_or_else(out_of_reach)?, |x, _| {
-            let now = x.bounds(window)?;
-            if place.is_some_and(|place| (place.x, place.y) != (now.x, now.y)) {
-                return Err(Code::NotActionable
-                    .error("The window moved from under the pointer.", "Try again.")
-                    .kind("moving")
-                    .into());
-            }
+            stayed(x, window, place)?;
             let windows: Vec<_> = x.lineage(window)?.into_iter().chain([x.root]).collect();
             Self::press_unnoticed(x, pointer, &windows, number)
         })?;

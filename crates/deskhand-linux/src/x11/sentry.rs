@@ -17,6 +17,7 @@ use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
+use x11rb::protocol::sync::ConnectionExt as _;
 use x11rb::protocol::xfixes::{ConnectionExt as _, SaveSetMapping, SaveSetMode, SaveSetTarget};
 use x11rb::protocol::xinput::{self, ConnectionExt as _, XIEventMask};
 use x11rb::protocol::xproto::*;
@@ -66,6 +67,10 @@ impl Sentry {
     pub fn new(x: Client, ledger: Arc<Ledger>) -> Try<Self> {
         x.xfixes_query_version(2, 0)?.reply()?;
         x.xinput_xi_query_version(2, 2)?.reply()?;
+        // The server then takes our requests before those of the app and the window manager, which we race.
+        if x.sync_initialize(3, 1).is_ok_and(|asked| asked.reply().is_ok()) {
+            x.sync_set_priority(x11rb::NONE, 1000)?;
+        }
         let holder =
             x.own_window(WindowClass::INPUT_OUTPUT, EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY)?;
         x.sync()?;
@@ -84,6 +89,7 @@ impl Sentry {
 
     /// Ends with the X server. Windows come and go at any moment, so a failed request is no reason to stop.
     pub fn run(mut self, orders: &Receiver<Order>) {
+        crate::process::wake_promptly();
         loop {
             match self.x.poll_for_event() {
                 Ok(Some(Event::ClientMessage(bell))) if bell.window == self.holder => {

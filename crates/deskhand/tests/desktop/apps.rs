@@ -5,38 +5,44 @@ use deskhand_testkit::{eventually, is_running};
 
 #[test]
 fn any_text_goes_into_mousepad_and_is_saved() {
-    const TEXT: &str = "café 日本語 😀";
-    let desktop = desktop();
-    std::fs::write(desktop.path("note.txt"), "").unwrap();
-    let user = desktop.user_typing_on_top();
-    let pid = desktop.run("app launch mousepad --wait-ready -- note.txt").confirmed().data("pid").as_u64().unwrap();
+    deskhand_testkit::racing(|| {
+        const TEXT: &str = "café 日本語 😀";
+        let desktop = desktop();
+        std::fs::write(desktop.path("note.txt"), "").unwrap();
+        let user = desktop.user_typing_on_top();
+        let pid = desktop.run("app launch mousepad --wait-ready -- note.txt").confirmed().data("pid").as_u64().unwrap();
 
-    desktop.run(&format!("type '{TEXT}' --on textfield:")).confirmed();
-    assert_eq!(desktop.run("get textfield:").data("value"), TEXT);
-    assert!(desktop.run("app quit --app mousepad").effect("partial").shows("Cancel"));
-    desktop.run("click button:Cancel").confirmed();
-    desktop.run("press cmd+s").confirmed();
-    eventually("the file is saved", || std::fs::read_to_string(desktop.path("note.txt")).unwrap().trim_end() == TEXT);
-    desktop.run("app quit --app mousepad").confirmed();
+        desktop.run(&format!("type '{TEXT}' --on textfield:")).confirmed();
+        assert_eq!(desktop.run("get textfield:").data("value"), TEXT);
+        assert!(desktop.run("app quit --app mousepad").effect("partial").shows("Cancel"));
+        desktop.run("click button:Cancel").confirmed();
+        desktop.run("press cmd+s").confirmed();
+        eventually("the file is saved", || {
+            std::fs::read_to_string(desktop.path("note.txt")).unwrap().trim_end() == TEXT
+        });
+        desktop.run("app quit --app mousepad").confirmed();
 
-    assert!(!is_running(pid));
-    assert_eq!(user.disturbances(), [""; 0]);
+        assert!(!is_running(pid));
+        assert_eq!(user.disturbances(), [""; 0]);
+    });
 }
 
 #[test]
 fn a_file_is_saved_from_featherpad() {
-    let desktop = desktop();
-    let user = desktop.user_typing_on_top();
-    desktop.run("app launch featherpad --wait-ready").confirmed();
+    deskhand_testkit::racing(|| {
+        let desktop = desktop();
+        let user = desktop.user_typing_on_top();
+        desktop.run("app launch featherpad --wait-ready").confirmed();
 
-    desktop.run("type 'Zoë\nsecond'").confirmed();
-    desktop.run("press ctrl+s --until button:Cancel").confirmed();
-    desktop.run(&format!("type {} --clear --return", desktop.path("new.txt").display())).confirmed();
+        desktop.run("type 'Zoë\nsecond'").confirmed();
+        desktop.run("press ctrl+s --until button:Cancel").confirmed();
+        desktop.run(&format!("type {} --clear --return", desktop.path("new.txt").display())).confirmed();
 
-    eventually("the file is saved", || {
-        std::fs::read_to_string(desktop.path("new.txt")).is_ok_and(|text| text.trim_end() == "Zoë\nsecond")
+        eventually("the file is saved", || {
+            std::fs::read_to_string(desktop.path("new.txt")).is_ok_and(|text| text.trim_end() == "Zoë\nsecond")
+        });
+        assert_eq!(user.disturbances(), [""; 0]);
     });
-    assert_eq!(user.disturbances(), [""; 0]);
 }
 
 #[test]

@@ -7,11 +7,12 @@ use std::process::Stdio;
 
 #[test]
 fn steps_follow_the_dialogs_that_they_open() {
-    let desktop = desktop();
-    let user = desktop.user_typing_on_top();
-    let ran = desktop.batch(
-        "",
-        json!({"steps": [
+    deskhand_testkit::racing(|| {
+        let desktop = desktop();
+        let user = desktop.user_typing_on_top();
+        let ran = desktop.batch(
+            "",
+            json!({"steps": [
             {"op": "app_launch", "name": "mousepad", "wait_ready": true},
             {"op": "type", "text": "one two"},
             {"op": "press", "keys": ["cmd+r"]},
@@ -21,10 +22,11 @@ fn steps_follow_the_dialogs_that_they_open() {
             {"op": "type", "text": desktop.path("a.txt"), "clear": true},
             {"op": "click", "on": "button:Save"},
         ], "verify": [{"text": "a.txt"}]}),
-    );
-    assert!(ran.confirmed().rows().iter().any(|row| row["value"] == "one two"));
-    assert_eq!(std::fs::read_to_string(desktop.path("a.txt")).unwrap().trim_end(), "one two");
-    assert_eq!(user.disturbances(), [""; 0]);
+        );
+        assert!(ran.confirmed().rows().iter().any(|row| row["value"] == "one two"));
+        assert_eq!(std::fs::read_to_string(desktop.path("a.txt")).unwrap().trim_end(), "one two");
+        assert_eq!(user.disturbances(), [""; 0]);
+    });
 }
 
 #[test]

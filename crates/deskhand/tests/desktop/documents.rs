@@ -134,43 +134,47 @@ fn dialogs_and_context_menus(toolkit: Toolkit) {
 
 #[test]
 fn editors_save_through_their_menus_in_one_batch() {
-    let desktop = desktop();
-    let user = desktop.user_typing_on_top();
-    for editor in ["mousepad", "featherpad"] {
-        fs::create_dir(desktop.path(editor)).unwrap();
-        let file = format!("{editor}/résumé.txt");
-        let steps = json!([
-            {"op": "app_launch", "name": editor, "wait_ready": true},
-            {"op": "type", "text": "Zoë 日本語"},
-            {"op": "menu_click", "path": "File > Save As"},
-            {"op": "dialog_file", "path": file},
-        ]);
-        desktop.batch("", steps).confirmed();
-        assert_eq!(fs::read_to_string(desktop.path(&file)).unwrap().trim_end(), "Zoë 日本語");
-        desktop.run("verify --text résumé.txt").ok();
-    }
-    assert_eq!(user.disturbances(), [""; 0]);
+    deskhand_testkit::racing(|| {
+        let desktop = desktop();
+        let user = desktop.user_typing_on_top();
+        for editor in ["mousepad", "featherpad"] {
+            fs::create_dir(desktop.path(editor)).unwrap();
+            let file = format!("{editor}/résumé.txt");
+            let steps = json!([
+                {"op": "app_launch", "name": editor, "wait_ready": true},
+                {"op": "type", "text": "Zoë 日本語"},
+                {"op": "menu_click", "path": "File > Save As"},
+                {"op": "dialog_file", "path": file},
+            ]);
+            desktop.batch("", steps).confirmed();
+            assert_eq!(fs::read_to_string(desktop.path(&file)).unwrap().trim_end(), "Zoë 日本語");
+            desktop.run("verify --text résumé.txt").ok();
+        }
+        assert_eq!(user.disturbances(), [""; 0]);
+    });
 }
 
 #[test]
 fn calc_exports_a_csv_in_one_batch() {
-    let desktop = desktop();
-    desktop.form(Toolkit::Calc);
-    let user = desktop.user_typing_on_top();
-    let steps = json!([
-        {"op": "menu_click", "path": "File > New > Spreadsheet"},
-        {"op": "verify", "window_title": "Untitled", "on": "table:", "timeout_ms": 10000},
-        {"op": "type", "on": "cell:A1", "text": "6\t7\t=A1*B1\n"},
-        {"op": "menu_click", "path": "File > Save As"},
-        {"op": "dialog_file", "path": "out.csv"},
-        {"op": "dialog_click", "label": "Use Text CSV Format"},
-        {"op": "dialog_click", "label": "OK"},
-    ]);
-    desktop.batch("", steps).ok();
-    eventually("the file is written", || {
-        fs::read_to_string(desktop.path("out.csv")).is_ok_and(|csv| csv == "6,7,42\n")
+    deskhand_testkit::racing(|| {
+        let desktop = desktop();
+        desktop.form(Toolkit::Calc);
+        let user = desktop.user_typing_on_top();
+        let steps = json!([
+            {"op": "menu_click", "path": "File > New > Spreadsheet"},
+            {"op": "verify", "window_title": "Untitled", "on": "table:", "timeout_ms": 10000},
+            {"op": "type", "on": "cell:A1", "text": "6\t7\t=A1*B1\n"},
+            {"op": "menu_click", "path": "File > Save As"},
+            {"op": "dialog_file", "path": "out.csv"},
+            {"op": "dialog_click", "label": "Use Text CSV Format"},
+            {"op": "dialog_click", "label": "OK"},
+        ]);
+        desktop.batch("", steps).ok();
+        eventually("the file is written", || {
+            fs::read_to_string(desktop.path("out.csv")).is_ok_and(|csv| csv == "6,7,42\n")
+        });
+        assert_eq!(user.disturbances(), [""; 0]);
     });
-    assert_eq!(user.disturbances(), [""; 0]);
 }
 
 in_each!(a_browser_uploads_a_file_in_one_batch: chromium Chromium, firefox Firefox);

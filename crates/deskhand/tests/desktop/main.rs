@@ -36,7 +36,7 @@ macro_rules! in_each {
     };
     ($story:ident: $($name:ident $toolkit:ident),*) => {
         mod $story {
-            $(#[test] fn $name() { super::$story(deskhand_testkit::Toolkit::$toolkit) })*
+            $(#[test] fn $name() { deskhand_testkit::racing(|| super::$story(deskhand_testkit::Toolkit::$toolkit)) })*
         }
     };
 }

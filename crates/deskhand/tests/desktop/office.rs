@@ -35,53 +35,55 @@ fn a_sheet_is_read_at_its_top_and_far_down() {
 
 #[test]
 fn a_covered_sheet_takes_input() {
-    let desktop = desktop();
-    let calc = desktop.form(Toolkit::Calc);
-    let (user, cells) = (&desktop.user_typing_on_top(), &mut Cells::default());
-    let cell = |row: usize, column: usize, wanted: serde_json::Value| {
-        calc.logs_such("cells", &wanted.to_string(), |cells| cells[row][column] == wanted)
-    };
-    let name_box = |wanted: &str| drop(desktop.run(&format!("verify --text {wanted}")).ok());
+    deskhand_testkit::racing(|| {
+        let desktop = desktop();
+        let calc = desktop.form(Toolkit::Calc);
+        let (user, cells) = (&desktop.user_typing_on_top(), &mut Cells::default());
+        let cell = |row: usize, column: usize, wanted: serde_json::Value| {
+            calc.logs_such("cells", &wanted.to_string(), |cells| cells[row][column] == wanted)
+        };
+        let name_box = |wanted: &str| drop(desktop.run(&format!("verify --text {wanted}")).ok());
 
-    unnoticed(cells, user, "a number in one cell", || {
-        let mut wanted = calc.last("cells");
-        (wanted[1][1], wanted[3][1]) = (json!(42.0), json!(54.0));
-        desktop.run("action select --on cell:B2").confirmed();
-        desktop.run("type '42\n'").confirmed();
-        calc.logs("cells", wanted);
-    });
-    unnoticed(cells, user, "any text", || {
-        desktop.run(&format!("set-value '{UNICODE}' --on cell:A6")).confirmed();
-        cell(5, 0, json!(UNICODE));
-        desktop.run("type '=B2*2\t7\n' --on cell:C1").confirmed();
-        cell(0, 2, json!(84.0));
-        cell(0, 3, json!(7.0));
-    });
-    unnoticed(cells, user, "chords", || {
-        desktop.run("press ctrl+z").confirmed();
-        cell(0, 3, json!(""));
-    });
-    unnoticed(cells, user, "drag and modifiers", || {
-        desktop.run("drag --from cell:A1 --to cell:B2").ok();
-        name_box("A1:B2");
-        desktop.run("click cell:C3 --modifiers shift").ok();
-        name_box("A1:C3");
-    });
-    unnoticed(cells, user, "context menu", || {
-        desktop.run("click cell:A2 --button right").confirmed();
-        desktop.run("verify --on 'menuitem:Format Cells...'").ok();
-        desktop.run("press Escape").confirmed();
-    });
-    unnoticed(cells, user, "tooltip", || {
-        desktop.run("move button:Bold").ok();
-        desktop.run("verify --on tooltip:").ok();
-    });
-    unnoticed(cells, user, "dialog", || {
-        desktop.run("press ctrl+1 --until button:Cancel").confirmed();
-        desktop.run("click button:Cancel").confirmed();
-    });
-    unnoticed(cells, user, "wheel", || {
-        desktop.run("scroll --on table: --direction down").confirmed();
-        assert!(!desktop.run("see").shows("A1"));
+        unnoticed(cells, user, "a number in one cell", || {
+            let mut wanted = calc.last("cells");
+            (wanted[1][1], wanted[3][1]) = (json!(42.0), json!(54.0));
+            desktop.run("action select --on cell:B2").confirmed();
+            desktop.run("type '42\n'").confirmed();
+            calc.logs("cells", wanted);
+        });
+        unnoticed(cells, user, "any text", || {
+            desktop.run(&format!("set-value '{UNICODE}' --on cell:A6")).confirmed();
+            cell(5, 0, json!(UNICODE));
+            desktop.run("type '=B2*2\t7\n' --on cell:C1").confirmed();
+            cell(0, 2, json!(84.0));
+            cell(0, 3, json!(7.0));
+        });
+        unnoticed(cells, user, "chords", || {
+            desktop.run("press ctrl+z").confirmed();
+            cell(0, 3, json!(""));
+        });
+        unnoticed(cells, user, "drag and modifiers", || {
+            desktop.run("drag --from cell:A1 --to cell:B2").ok();
+            name_box("A1:B2");
+            desktop.run("click cell:C3 --modifiers shift").ok();
+            name_box("A1:C3");
+        });
+        unnoticed(cells, user, "context menu", || {
+            desktop.run("click cell:A2 --button right").confirmed();
+            desktop.run("verify --on 'menuitem:Format Cells...'").ok();
+            desktop.run("press Escape").confirmed();
+        });
+        unnoticed(cells, user, "tooltip", || {
+            desktop.run("move button:Bold").ok();
+            desktop.run("verify --on tooltip:").ok();
+        });
+        unnoticed(cells, user, "dialog", || {
+            desktop.run("press ctrl+1 --until button:Cancel").confirmed();
+            desktop.run("click button:Cancel").confirmed();
+        });
+        unnoticed(cells, user, "wheel", || {
+            desktop.run("scroll --on table: --direction down").confirmed();
+            assert!(!desktop.run("see").shows("A1"));
+        });
     });
 }

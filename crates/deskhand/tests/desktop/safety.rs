@@ -43,42 +43,44 @@ fn a_window_that_opens_in_mid_action_gets_none_of_our_keys() {
 
 #[test]
 fn everything_is_put_back_after_a_cancel_and_after_a_kill() {
-    let desktop = desktop();
-    let form = desktop.form(Toolkit::Gtk4);
-    let ((x, person), keymap) = (desktop.user_idle_on_top(), desktop.x().keymap());
-    let untouched =
-        || !x.is_anything_down() && !x.has_holes() && x.keymap() == keymap && x.client_pointer(form.window) == 2;
+    deskhand_testkit::racing(|| {
+        let desktop = desktop();
+        let form = desktop.form(Toolkit::Gtk4);
+        let ((x, person), keymap) = (desktop.user_idle_on_top(), desktop.x().keymap());
+        let untouched =
+            || !x.is_anything_down() && !x.has_holes() && x.keymap() == keymap && x.client_pointer(form.window) == 2;
 
-    for line in ["press ctrl+shift+é --hold 20s", "click Pad --hold 20s --modifiers ctrl"] {
-        for kill in [false, true] {
-            form.forget();
-            let mut client =
-                desktop.command(&format!("{line} --pid {}", form.pid)).stderr(Stdio::null()).spawn().unwrap();
-            eventually("it is held", || form.last("key") == "ctrl+shift+eacute" || form.has("down"));
-            assert!(x.is_anything_down() && x.has_holes());
-            if kill {
-                signal(desktop.daemon(), Signal::KILL);
-            } else {
-                client.kill().unwrap();
+        for line in ["press ctrl+shift+é --hold 20s", "click Pad --hold 20s --modifiers ctrl"] {
+            for kill in [false, true] {
+                form.forget();
+                let mut client =
+                    desktop.command(&format!("{line} --pid {}", form.pid)).stderr(Stdio::null()).spawn().unwrap();
+                eventually("it is held", || form.last("key") == "ctrl+shift+eacute" || form.has("down"));
+                assert!(x.is_anything_down() && x.has_holes());
+                if kill {
+                    signal(desktop.daemon(), Signal::KILL);
+                } else {
+                    client.kill().unwrap();
+                }
+                client.wait().unwrap();
+                if kill {
+                    desktop.run("window list").ok();
+                }
+                eventually(&format!("{line} is undone (kill: {kill})"), untouched);
             }
-            client.wait().unwrap();
-            if kill {
-                desktop.run("window list").ok();
-            }
-            eventually(&format!("{line} is undone (kill: {kill})"), untouched);
         }
-    }
 
-    let dialog = desktop.run("click button:Ask --app gtk4-0").confirmed().id("Question")[2..].parse().unwrap();
-    assert!(!x.has_state(dialog, "_NET_WM_STATE_MODAL") && x.active() == person);
-    let daemon = desktop.daemon();
-    signal(daemon, Signal::KILL);
-    eventually("the daemon is dead", || !is_running(daemon));
-    desktop.run("window list").ok();
-    eventually("the dialog is ordinary", || {
-        x.has_state(dialog, "_NET_WM_STATE_MODAL") && x.words(dialog, "WM_TRANSIENT_FOR") == [form.window]
+        let dialog = desktop.run("click button:Ask --app gtk4-0").confirmed().id("Question")[2..].parse().unwrap();
+        assert!(!x.has_state(dialog, "_NET_WM_STATE_MODAL") && x.active() == person);
+        let daemon = desktop.daemon();
+        signal(daemon, Signal::KILL);
+        eventually("the daemon is dead", || !is_running(daemon));
+        desktop.run("window list").ok();
+        eventually("the dialog is ordinary", || {
+            x.has_state(dialog, "_NET_WM_STATE_MODAL") && x.words(dialog, "WM_TRANSIENT_FOR") == [form.window]
+        });
+        assert!(is_running(form.pid));
     });
-    assert!(is_running(form.pid));
 }
 
 in_each!(the_persons_modifiers_and_layout_do_not_matter);
@@ -196,13 +198,7 @@ fn a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured(toolkit: Toolkit)
 }
 
 in_each!(a_launched_app_stays_behind_until_the_person_turns_to_it);
-/// Catching a window before it is mapped is a race, which a busy machine now and then loses.
 fn a_launched_app_stays_behind_until_the_person_turns_to_it(toolkit: Toolkit) {
-    assert!((0..3).any(|_| launch_stays_behind(toolkit)), "the person lost the focus three times");
-}
-
-/// False if the app took the focus, which must then have been reported and given back.
-fn launch_stays_behind(toolkit: Toolkit) -> bool {
     let desktop = desktop();
     let (x, user, (line, form)) = (desktop.x(), desktop.user_typing_on_top(), desktop.fixture(toolkit, ""));
 
@@ -211,20 +207,13 @@ fn launch_stays_behind(toolkit: Toolkit) -> bool {
     desktop.await_window(&format!("--window-id {window}"), "--on button:Ask");
     let asked = (!toolkit.is_browser()).then(|| desktop.run("click button:Ask").confirmed());
     let front = asked.as_ref().map_or(window, |asked| asked.id("Question")[2..].parse().unwrap());
-    let noticed = user.disturbances();
-    if !noticed.is_empty() {
-        let mut replies = std::iter::once(&launched).chain(&asked);
-        assert!(replies.any(|reply| reply.data("disturbed").is_array()), "{noticed:?} was not reported");
-        assert_eq!(x.active(), user.window);
-        return false;
-    }
+    assert_eq!(user.disturbances(), [""; 0]);
 
     x.activate(window);
     eventually("the app is the person's", || x.active() == front && x.stacking().last() == Some(&front));
     eventually("it gets their keys", || form.has("key") || form.has("Reason"));
     assert!(!x.has_state(window, "_NET_WM_STATE_BELOW"));
     assert_eq!(x.has_state(front, "_NET_WM_STATE_MODAL"), front != window);
-    true
 }
 
 #[test]

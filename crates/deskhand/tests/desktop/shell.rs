@@ -44,19 +44,21 @@ fn what_a_desktop_lacks_is_said_to_be_missing() {
 
 #[test]
 fn a_status_item_is_used_without_showing_its_menu() {
-    let desktop = with_panel();
-    let tray = desktop.script("tray.py");
-    eventually("it is listed", || desktop.text("menubar list").contains("\"Away\""));
-    let user = desktop.user_typing_on_top();
-    desktop.run("menubar click syncer --path mute").confirmed();
-    assert!(desktop.text("menubar list").contains("\"Mute\" checked"));
-    desktop.run("menubar click 'file sync' --path 'Status > Away'").ok().effect("unverifiable");
-    desktop.run("menubar click syncer --path 'Status > Busy'").refused("ELEMENT_NOT_FOUND");
-    assert!(desktop.run("menubar click syncer --path Settings").confirmed().shows("Tray settings"));
-    assert_eq!(tray.all("menu"), ["Mute", "_Away", "Settings…"]);
-    assert_eq!(user.disturbances(), [""; 0]);
-    desktop.configure("[policy]\ndenied_apps = ['syncer']");
-    assert_eq!(desktop.run("menubar list").data("items"), &json!([]));
+    deskhand_testkit::racing(|| {
+        let desktop = with_panel();
+        let tray = desktop.script("tray.py");
+        eventually("it is listed", || desktop.text("menubar list").contains("\"Away\""));
+        let user = desktop.user_typing_on_top();
+        desktop.run("menubar click syncer --path mute").confirmed();
+        assert!(desktop.text("menubar list").contains("\"Mute\" checked"));
+        desktop.run("menubar click 'file sync' --path 'Status > Away'").ok().effect("unverifiable");
+        desktop.run("menubar click syncer --path 'Status > Busy'").refused("ELEMENT_NOT_FOUND");
+        assert!(desktop.run("menubar click syncer --path Settings").confirmed().shows("Tray settings"));
+        assert_eq!(tray.all("menu"), ["Mute", "_Away", "Settings…"]);
+        assert_eq!(user.disturbances(), [""; 0]);
+        desktop.configure("[policy]\ndenied_apps = ['syncer']");
+        assert_eq!(desktop.run("menubar list").data("items"), &json!([]));
+    });
 }
 
 #[test]

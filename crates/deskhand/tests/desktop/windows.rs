@@ -108,28 +108,30 @@ fn each_monitor_is_a_screen() {
 
 #[test]
 fn an_app_is_launched_reused_doubled_and_relaunched() {
-    let desktop = desktop();
-    let user = desktop.user_typing_on_top();
-    let odd = "-a $(touch made); b.txt";
-    std::fs::write(desktop.path(odd), "inside").unwrap();
-    let pid = |line: &str| desktop.run(line).confirmed().data("pid").as_u64().unwrap();
-    desktop.run("app launch mousepad --open absent.txt").refused("INVALID_ARGS");
-    let first = pid(&format!("app launch org.xfce.mousepad --wait-ready '--open={odd}'"));
-    desktop.run("verify --text inside").ok();
-    assert!(pid("app launch Mousepad") == first && !desktop.path("made").exists());
-    assert_eq!(desktop.run("window list --app mousepad").data("windows").as_array().unwrap().len(), 1);
+    deskhand_testkit::racing(|| {
+        let desktop = desktop();
+        let user = desktop.user_typing_on_top();
+        let odd = "-a $(touch made); b.txt";
+        std::fs::write(desktop.path(odd), "inside").unwrap();
+        let pid = |line: &str| desktop.run(line).confirmed().data("pid").as_u64().unwrap();
+        desktop.run("app launch mousepad --open absent.txt").refused("INVALID_ARGS");
+        let first = pid(&format!("app launch org.xfce.mousepad --wait-ready '--open={odd}'"));
+        desktop.run("verify --text inside").ok();
+        assert!(pid("app launch Mousepad") == first && !desktop.path("made").exists());
+        assert_eq!(desktop.run("window list --app mousepad").data("windows").as_array().unwrap().len(), 1);
 
-    desktop.run("type more").confirmed();
-    desktop.run("app relaunch mousepad").effect("partial").kind("dialog");
-    desktop.run("dialog dismiss").confirmed();
-    let second = pid("app launch mousepad --new-instance --wait-ready");
-    assert!(second != first && is_running(first));
-    desktop.run(&format!("app quit --pid {second}")).confirmed();
-    desktop.run("window close --app mousepad").effect("partial");
-    desktop.run("dialog click cancel").confirmed();
-    desktop.run("menu click --path 'File > Save'").confirmed();
-    let third = pid("app relaunch mousepad --wait-ready");
-    assert!(third != first && !is_running(first));
-    desktop.run("verify --text more").ok();
-    assert_eq!(user.disturbances(), [""; 0]);
+        desktop.run("type more").confirmed();
+        desktop.run("app relaunch mousepad").effect("partial").kind("dialog");
+        desktop.run("dialog dismiss").confirmed();
+        let second = pid("app launch mousepad --new-instance --wait-ready");
+        assert!(second != first && is_running(first));
+        desktop.run(&format!("app quit --pid {second}")).confirmed();
+        desktop.run("window close --app mousepad").effect("partial");
+        desktop.run("dialog click cancel").confirmed();
+        desktop.run("menu click --path 'File > Save'").confirmed();
+        let third = pid("app relaunch mousepad --wait-ready");
+        assert!(third != first && !is_running(first));
+        desktop.run("verify --text more").ok();
+        assert_eq!(user.disturbances(), [""; 0]);
+    });
 }
