@@ -17,6 +17,13 @@ const STEADY: Duration = Duration::from_millis(150);
 /// How long an app may take to close a window, or to say why it will not.
 const CLOSING: Duration = Duration::from_secs(5);
 
+#[derive(Clone, Copy)]
+pub enum Ending {
+    Windows,
+    Quit,
+    Kill,
+}
+
 /// What asking windows to close has come to.
 pub struct Closing {
     pub report: Report,
@@ -33,7 +40,7 @@ fn is_so(window: &Window, change: Arrange, before: &Window) -> bool {
             let Rect { x, y, width, height, .. } = window.bounds;
             [x, y, width, height].into_iter().zip(wanted).all(|(own, wanted)| wanted.is_none_or(|wanted| own == wanted))
         }
-        Arrange::Minimize => window.minimized,
+        Arrange::Minimize | Arrange::Hide => window.minimized,
         Arrange::Maximize => window.maximized,
         Arrange::Restore if before.minimized => !window.minimized,
         Arrange::Restore => !window.maximized,
@@ -45,7 +52,7 @@ fn is_so(window: &Window, change: Arrange, before: &Window) -> bool {
 impl Cx<'_> {
     /// `windows` are of one app, and the result is about the first.
     pub fn rearrange(&mut self, windows: &[Window], change: Arrange, verb: &str) -> Result<Outcome> {
-        let first = windows.first().ok_or_else(target::closed)?;
+        let first = windows.first().ok_or_else(Window::closed)?;
         let _turn = self.engine.turns.take(turn_key(first), &self.deadline)?;
         let guard = (change != Arrange::Focus).then(|| self.backend.guard(first, &self.deadline)).transpose()?;
         // Left to itself, one window manager would bring the window here and another would do nothing.
@@ -64,7 +71,7 @@ impl Cx<'_> {
             let all = self.windows()?;
             let fresh = windows
                 .iter()
-                .map(|own| all.iter().find(|window| window.id == own.id).cloned().ok_or_else(target::closed));
+                .map(|own| all.iter().find(|window| window.id == own.id).cloned().ok_or_else(Window::closed));
             let last = std::mem::replace(&mut now, fresh.collect::<Result<_>>()?);
             since = if last == now { since } else { Some(Instant::now()) };
             let done = reached(&now) == now.len()
@@ -92,19 +99,21 @@ impl Cx<'_> {
     }
 
     /// Asks windows of one app to close, and waits until they have and `ended` holds, or the app asks something.
-    pub fn close(&mut self, windows: &[Window], kill: bool, ended: impl Fn() -> bool) -> Result<Closing> {
-        let first = windows.first().ok_or_else(target::closed)?;
+    pub fn close(&mut self, windows: &[Window], how: Ending, ended: impl Fn() -> bool) -> Result<Closing> {
+        let first = windows.first().ok_or_else(Window::closed)?;
         let _turn = self.engine.turns.take(turn_key(first), &self.deadline)?;
         let related =
             |all: Vec<Window>| -> Vec<_> { all.into_iter().filter(|other| is_related(other, first)).collect() };
         let (before, guard) = (related(self.windows()?), self.backend.guard(first, &self.deadline)?);
-        if kill {
-            self.backend.kill(first.app.pid)?;
-            self.sent = true;
-        }
+        let asked_all = match how {
+            Ending::Windows => false,
+            Ending::Quit => self.backend.quit(first.app.pid)?,
+            Ending::Kill => self.backend.kill(first.app.pid).map(|()| true)?,
+        };
+        self.sent |= asked_all;
         // A dialog closes with its window.
         for window in
-            windows.iter().filter(|window| !kill && windows.iter().all(|other| window.parent != Some(other.id)))
+            windows.iter().filter(|window| !asked_all && windows.iter().all(|other| window.parent != Some(other.id)))
         {
             self.backend.arrange(window, Arrange::Close, &self.deadline)?;
             self.sent = true;

@@ -6,7 +6,7 @@ use crate::target::{self, Purpose};
 use crate::tree::locate::unproven;
 use crate::tree::view::View;
 use clap::ValueEnum;
-use deskhand_model::{Code, Error, Kind, Node, Read, Result, Role, States, Window};
+use deskhand_model::{Code, Error, Flyout, Kind, Node, Read, Result, Role, States, Window};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -19,13 +19,11 @@ pub enum Surface {
     Focused,
     Dock,
     StartMenu,
-    // Other desktops have these, so they get a reason and not a usage error.
+    ActionCenter,
+    Spotlight,
+    // It gets a pointer to `menubar list`, and not a usage error.
     #[value(hide = true)]
     MenuBarExtras,
-    #[value(hide = true)]
-    ActionCenter,
-    #[value(hide = true)]
-    Spotlight,
 }
 
 /// A view, and where in it a surface begins.
@@ -39,14 +37,30 @@ impl Surface {
         self.to_possible_value().unwrap_or_default().get_name().into()
     }
 
-    pub fn supported(windows: &[Window]) -> Vec<String> {
-        let of_panel = windows.iter().any(|window| window.kind == Kind::Panel).then_some([Self::Dock, Self::StartMenu]);
-        let of_apps = [Self::Menu, Self::Menubar, Self::Sheet, Self::Popover, Self::Alert, Self::Focused];
-        of_apps.into_iter().chain(of_panel.into_iter().flatten()).map(Self::name).collect()
+    /// What it is on a desktop that shows it in a window of its own.
+    pub fn flyout(self, cx: &Cx) -> Option<Flyout> {
+        let flyout = match self {
+            Self::StartMenu => Flyout::StartMenu,
+            Self::ActionCenter => Flyout::ActionCenter,
+            Self::Spotlight => Flyout::Spotlight,
+            _ => return None,
+        };
+        cx.backend.flyouts().contains(&flyout).then_some(flyout)
     }
 
-    pub fn unsupported(self, windows: &[Window]) -> Error {
-        let supported = Self::supported(windows);
+    pub fn supported(cx: &Cx) -> Vec<String> {
+        let has_panel = cx.windows().is_ok_and(|windows| windows.iter().any(|window| window.kind == Kind::Panel));
+        let is_there = |kind: &&Self| match kind {
+            Self::Dock => has_panel,
+            Self::StartMenu if cx.backend.flyouts().is_empty() => has_panel,
+            Self::StartMenu | Self::ActionCenter | Self::Spotlight | Self::MenuBarExtras => kind.flyout(cx).is_some(),
+            _ => true,
+        };
+        Self::value_variants().iter().filter(is_there).map(|kind| kind.name()).collect()
+    }
+
+    pub fn unsupported(self, cx: &Cx) -> Error {
+        let supported = Self::supported(cx);
         let hint = format!("Use one of: {}. Status items are under `deskhand menubar list`.", supported.join(", "));
         Code::NotSupported
             .error(format!("This desktop has no {} surface.", self.name()), hint)
@@ -64,6 +78,7 @@ impl Surface {
             })
         };
         match self {
+            _ if matches!(view.window.kind, Kind::Flyout(_)) => Some(0),
             Self::Menu | Self::StartMenu => {
                 let open: Vec<_> = crate::menu::open_items(view, None)
                     .iter()
@@ -126,9 +141,10 @@ impl Cx<'_> {
     }
 
     pub fn surface(&mut self, target: &Target, kind: Surface, request: &Read) -> Result<Part> {
-        let all = self.windows()?;
+        let flyout = kind.flyout(self).map(Kind::Flyout);
         let windows = match kind {
-            _ if !Surface::supported(&all).contains(&kind.name()) => return Err(kind.unsupported(&all)),
+            _ if !Surface::supported(self).contains(&kind.name()) => return Err(kind.unsupported(self)),
+            _ if flyout.is_some() => self.windows()?.into_iter().filter(|window| Some(window.kind) == flyout).collect(),
             Surface::Dock | Surface::StartMenu => self.panels()?,
             Surface::Menubar => self.family(target, Purpose::Read, false)?,
             _ => self.overlaid(target, Purpose::Read)?,

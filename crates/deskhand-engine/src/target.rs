@@ -62,7 +62,7 @@ impl Cx<'_> {
             }
             false => matching(target, &all, exact)?,
         };
-        let Some(first) = named.first() else { return Err(closed()) };
+        let Some(first) = named.first() else { return Err(Window::closed()) };
         if !named.iter().all(|window| window.same_app(first)) {
             return Err(listing(Code::AmbiguousTarget, "Several processes match:", "Name one by --pid.", &named));
         }
@@ -188,7 +188,7 @@ fn pick<'a>(target: &Target, windows: &'a [Window]) -> Result<&'a Window> {
 }
 
 fn of_ref<'a>(id: WindowId, target: &Target, windows: &'a [Window]) -> Result<&'a Window> {
-    let window = windows.iter().find(|window| window.id == id).ok_or_else(closed)?;
+    let window = windows.iter().find(|window| window.id == id).ok_or_else(Window::closed)?;
     if !target.is_empty() && !matching(target, windows, false)?.iter().any(|named| named.id == id) {
         let message = format!("That ref is in {}, which is not the target that was named.", describe(window));
         return Err(Code::InvalidArgs
@@ -206,7 +206,7 @@ pub fn again<'a>(last: &Window, windows: &'a [Window]) -> Result<&'a Window> {
         [only] if last.modal => Some(only),
         _ => None,
     };
-    Ok(front(same.or_else(parent).or_else(sole).ok_or_else(closed)?, windows))
+    Ok(front(same.or_else(parent).or_else(sole).ok_or_else(Window::closed)?, windows))
 }
 
 /// The modal dialog that keeps a window from taking input.
@@ -221,10 +221,6 @@ pub fn blocker<'a>(window: &Window, windows: &'a [Window]) -> Option<&'a Window>
 pub fn front<'a>(window: &'a Window, windows: &'a [Window]) -> &'a Window {
     // Bounded, since two dialogs may each claim the other.
     std::iter::successors(Some(window), |window| blocker(window, windows)).take(windows.len()).last().unwrap_or(window)
-}
-
-pub fn closed() -> Error {
-    Code::WindowNotFound.error("The window has closed.", "Run `deskhand window list`, and name another.").kind("gone")
 }
 
 fn no_target(purpose: Purpose) -> Error {

@@ -81,7 +81,7 @@ impl Plan {
         let (program, fixed, Program { names, .. }) = find(name, caller)?;
         let mark = format!("{}-{}", std::process::id(), LAUNCHES.fetch_add(1, Ordering::Relaxed));
         let mut command = Command::new(program);
-        command.args(fixed).args(launch.arguments).current_dir(&caller.folder);
+        command.args(fixed).args(launch.arguments).args(launch.documents).current_dir(&caller.folder);
         let environment = caller.environment.iter().filter(|(name, _)| !ACCESSIBILITY_OFF.contains(&name.as_str()));
         command.env_clear().envs(environment.cloned()).envs(ACCESSIBILITY_ON).env(MARK, &mark);
         command.envs(std::env::var(crate::sandbox::MARK).map(|id| (crate::sandbox::MARK, id)));

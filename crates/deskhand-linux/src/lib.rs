@@ -1,5 +1,7 @@
 //! The Linux backend: trees and actions through AT-SPI; windows, pictures and input through X11.
 
+#![cfg(target_os = "linux")]
+
 mod atspi;
 mod dbus;
 mod launch;
@@ -135,6 +137,10 @@ impl Host for Linux {
 
     fn is_running(&self, pid: u32) -> bool {
         Process::find(pid).is_some()
+    }
+
+    fn quit(&self, _: u32) -> Result<bool> {
+        Ok(false)
     }
 
     fn kill(&self, pid: u32) -> Result<()> {

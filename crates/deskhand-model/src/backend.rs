@@ -2,8 +2,8 @@
 //! a default body, so a backend cannot succeed by omission.
 
 use crate::{
-    Arrange, Cells, Clipboard, Deadline, Element, Error, Grid, Guard, InWindow, Input, Node, OnScreen, Point, Rect,
-    Result, Screen, Shell, Spaces, Window,
+    Arrange, Cells, Clipboard, Deadline, Element, Error, Grid, Guard, InWindow, Input, Node, OnScreen, Picture, Point,
+    Rect, Result, Screen, Shell, Spaces, Window,
 };
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -24,6 +24,9 @@ pub trait Host {
     /// The program and arguments that a process was started with, and where.
     fn command_of(&self, pid: u32, caller: &Caller) -> Result<(Vec<String>, Caller)>;
     fn is_running(&self, pid: u32) -> bool;
+
+    /// Asks an app to quit. False where there is no such request, and an app ends with its last window.
+    fn quit(&self, pid: u32) -> Result<bool>;
 
     /// Ends a process, without a chance to save.
     fn kill(&self, pid: u32) -> Result<()>;
@@ -102,7 +105,8 @@ pub struct Caller {
 
 impl Caller {
     pub fn variable(&self, name: &str) -> Option<&str> {
-        let found = self.environment.iter().rfind(|(key, _)| key == name);
+        let found =
+            self.environment.iter().rfind(|(key, _)| key == name || (cfg!(windows) && key.eq_ignore_ascii_case(name)));
         found.map(|(_, value)| value.as_str()).filter(|value| !value.is_empty())
     }
 }
@@ -118,6 +122,8 @@ pub struct Launch<'a> {
     /// An installed app's name, or a path.
     pub name: &'a str,
     pub arguments: &'a [String],
+    /// Whole paths and addresses for it to open.
+    pub documents: &'a [String],
     pub caller: &'a Caller,
     /// Keep it from handing over to an instance that is running.
     pub apart: bool,
@@ -176,6 +182,21 @@ pub struct Text {
     pub selection: Option<Range<usize>>,
 }
 
+impl Text {
+    /// From a platform that counts in UTF-16, and may end lines with a carriage return.
+    pub fn from_utf16_offsets(content: &str, selection: Option<Range<usize>>) -> Self {
+        let uniform = |text: &str| text.replace("\r\n", "\n").replace('\r', "\n");
+        let characters = |units: usize| {
+            let head: Vec<_> = content.encode_utf16().take(units).collect();
+            uniform(&String::from_utf16_lossy(&head)).chars().count()
+        };
+        Self {
+            content: uniform(content),
+            selection: selection.map(|range| characters(range.start)..characters(range.end)),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub minimum: f64,
@@ -207,6 +228,10 @@ pub enum Action<'a> {
     Submit,
     /// Picks a combobox's option by its label, without opening the list.
     Choose(&'a str),
+    /// Closes a notification without acting on it.
+    Dismiss,
+    /// Has a window that is a `CHOOSER` go to a file.
+    GoTo(&'a str),
     Native(&'a str),
 }
 
@@ -217,13 +242,4 @@ pub enum Sent {
     /// It left, and no answer came. It may still run, so it must not be tried again.
     Maybe,
     Yes,
-}
-
-/// Opaque RGBA pixels of an area of the screen.
-#[derive(Clone)]
-pub struct Picture {
-    pub area: Rect<OnScreen>,
-    pub width: u32,
-    pub height: u32,
-    pub rgba: Vec<u8>,
 }

@@ -1,6 +1,7 @@
 //! The clipboard. Formats are MIME types wherever one exists; text is always UTF-8 `text/plain`.
 
-use crate::{App, Deadline, Result};
+use crate::{App, Code, Deadline, Error, Result};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -38,6 +39,8 @@ pub struct Clip {
 
 /// What one `put` has on the clipboard.
 pub trait Lease: Send {
+    /// Whether the platform tells who takes it.
+    fn is_watched(&self) -> bool;
     /// When this process last finished taking it.
     fn fetched_by(&self, pid: u32) -> Option<Instant>;
     /// Puts these in its place, unless somebody has copied since. Tells whether it did.
@@ -45,6 +48,36 @@ pub trait Lease: Send {
 }
 
 impl Clip {
+    pub fn of_files(paths: &[String]) -> Self {
+        const IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+        let line = |path: &String| {
+            let forward = if path.starts_with('/') { path.clone() } else { path.replace('\\', "/") };
+            let encoded = utf8_percent_encode(&forward, IN_URI).to_string();
+            match path.chars().next() {
+                Some('/') => format!("file://{encoded}\r\n"),
+                Some('\\') => format!("file:{encoded}\r\n"),
+                _ => format!("file:///{}\r\n", encoded.replacen("%3A", ":", 1)),
+            }
+        };
+        Self::new(FILE_LIST, paths.iter().map(line).collect::<String>().into_bytes())
+    }
+
+    /// The paths in a list of files.
+    pub fn files(&self) -> Vec<String> {
+        let path = |uri: &str| match percent_decode_str(uri).decode_utf8_lossy() {
+            path if !cfg!(windows) => path.into_owned(),
+            path => path.strip_prefix('/').map_or_else(|| format!("//{path}"), String::from).replace('/', "\\"),
+        };
+        String::from_utf8_lossy(&self.bytes).lines().filter_map(|uri| uri.strip_prefix("file://")).map(path).collect()
+    }
+
+    pub fn too_large(most: usize) -> Error {
+        Code::LimitExceeded.error(
+            format!("The clipboard holds more than {} MiB.", most >> 20),
+            "Pass --allow-large, which takes up to 512 MiB.",
+        )
+    }
+
     pub fn new(format: &str, bytes: impl Into<Arc<[u8]>>) -> Self {
         Self { format: format.into(), bytes: bytes.into(), native: None }
     }

@@ -1,4 +1,5 @@
-//! What the engine and the platform backends share: plain data, and the traits between them. No I/O.
+//! What the engine and the platform backends share: plain data, the traits between them, and the parts that
+//! several backends are built from. No I/O.
 
 mod backend;
 mod cells;
@@ -8,11 +9,15 @@ mod error;
 mod geometry;
 mod input;
 mod keys;
+mod lookout;
 mod node;
+mod picture;
 mod role;
 mod shell;
 mod turn;
+mod walk;
 mod window;
+mod worker;
 
 pub use backend::*;
 pub use cells::*;
@@ -22,8 +27,12 @@ pub use error::*;
 pub use geometry::*;
 pub use input::*;
 pub use keys::*;
+pub use lookout::*;
 pub use node::*;
+pub use picture::*;
 pub use role::*;
 pub use shell::*;
 pub use turn::*;
+pub use walk::*;
 pub use window::*;
+pub use worker::*;

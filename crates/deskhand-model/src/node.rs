@@ -85,6 +85,10 @@ bitflags::bitflags! {
         const WARY = 1 << 28;
         /// The top of a popover, or of whatever else is drawn over the window for a while.
         const OVERLAY = 1 << 29;
+        /// An open or save panel that has no field for a path.
+        const CHOOSER = 1 << 30;
+        /// Its own action is surer than a click in the background, although its role is no control's.
+        const WANTS_ACTION = 1 << 31;
     }
 }
 
@@ -126,6 +130,14 @@ pub struct Node {
 }
 
 impl Node {
+    /// The text of a cell: its own, or that of what is in it.
+    pub fn all_text(&self) -> String {
+        match self.value.as_ref().unwrap_or(&self.name) {
+            own if !own.is_empty() => own.clone(),
+            _ => self.children.iter().map(Self::all_text).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" "),
+        }
+    }
+
     pub fn new(element: Element, role: Role) -> Self {
         Self {
             element,

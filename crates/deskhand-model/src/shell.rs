@@ -1,6 +1,6 @@
 //! The desktop around the apps. Where it has no such part, the error says so: none of these is empty by default.
 
-use crate::{App, Capability, Deadline, Element, Node, Result, Window};
+use crate::{App, Capability, Deadline, Element, Flyout, Node, Result, Window};
 
 pub trait Shell {
     fn status_items(&self, deadline: &Deadline) -> Result<Vec<StatusItem>>;
@@ -9,6 +9,9 @@ pub trait Shell {
     fn click_status_item(&self, item: &StatusItem, entry: Option<&Element>, deadline: &Deadline) -> Result<()>;
     /// Succeeds if the desktop shows notifications. They are then among the windows.
     fn check_notifications(&self, deadline: &Deadline) -> Result<()>;
+    /// Those that this desktop has.
+    fn flyouts(&self) -> &'static [Flyout];
+    fn open_flyout(&self, flyout: Flyout, deadline: &Deadline) -> Result<()>;
     /// Sets whether a panel hides while the pointer is elsewhere.
     fn hide_panel(&self, panel: &Window, hidden: bool, deadline: &Deadline) -> Result<()>;
     fn permissions(&self, deadline: &Deadline) -> Vec<Capability>;

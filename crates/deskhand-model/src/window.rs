@@ -1,4 +1,4 @@
-use crate::{InWindow, OnScreen, Point, Rect};
+use crate::{Code, Error, InWindow, OnScreen, Point, Rect};
 use serde::{Serialize, Serializer};
 use std::fmt;
 use std::str::FromStr;
@@ -40,8 +40,17 @@ pub enum Kind {
     /// A dock or a task bar.
     Panel,
     Notification,
+    Flyout(Flyout),
     /// The desktop's background, or a splash screen.
     Backdrop,
+}
+
+/// A part of the desktop that is a window of its own while it is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flyout {
+    StartMenu,
+    ActionCenter,
+    Spotlight,
 }
 
 /// What can be asked of a window. None of it is promised: the engine reads the result back.
@@ -51,6 +60,8 @@ pub enum Arrange {
     /// The x, y, width and height of its content, as far as they are to change.
     Place([Option<i32>; 4]),
     Minimize,
+    /// Hides its app, or minimises it where apps cannot be hidden.
+    Hide,
     Maximize,
     /// Undoes a minimise if there is one, or else a maximise.
     Restore,
@@ -91,6 +102,41 @@ pub struct Screen {
 }
 
 impl Window {
+    /// An ordinary window that is shown, for a backend to fill in.
+    pub fn new(id: WindowId, title: String, app: App, bounds: Rect<OnScreen>) -> Self {
+        Self {
+            id,
+            title,
+            app,
+            bounds,
+            frame: bounds,
+            placed: true,
+            focused: false,
+            minimized: false,
+            maximized: false,
+            space: None,
+            on_screen: true,
+            modal: false,
+            parent: None,
+            kind: Kind::Normal,
+            popups: Vec::new(),
+        }
+    }
+
+    pub fn closed() -> Error {
+        Code::WindowNotFound
+            .error("The window has closed.", "Run `deskhand window list`, and name another.")
+            .kind("gone")
+    }
+
+    /// Fails unless the window has pixels.
+    pub fn require_on_screen(&self) -> Result<(), Error> {
+        let message = "The window is minimised or on another workspace, so it has no pixels.";
+        let away =
+            || Code::NotActionable.error(message, "Read it without a picture, or bring it back.").kind("not_on_screen");
+        self.on_screen.then_some(()).ok_or_else(away)
+    }
+
     /// The content in its own coordinates.
     pub fn content(&self) -> Rect<InWindow> {
         self.bounds.in_window(self.bounds)

@@ -32,7 +32,7 @@ impl Toolkit {
         matches!(self, Self::Chromium | Self::Firefox)
     }
 
-    pub(crate) fn script(self) -> &'static str {
+    pub fn script(self) -> &'static str {
         match self {
             Self::Gtk3 => "gtk_form.py 3",
             Self::Gtk4 => "gtk_form.py 4",
@@ -47,7 +47,7 @@ impl Toolkit {
 }
 
 impl App {
-    pub(crate) fn new(name: String, journal: PathBuf) -> Self {
+    pub fn new(name: String, journal: PathBuf) -> Self {
         Self { name, pid: 0, window: 0, journal }
     }
 

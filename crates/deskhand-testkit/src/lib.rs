@@ -1,25 +1,20 @@
 //! Private desktops, fixture apps that log what really happened to them, and a stand-in for the person.
 
 mod app;
-mod desktop;
-mod mcp;
-mod process;
+#[cfg(target_os = "linux")]
+mod linux;
 mod race;
 mod ran;
-mod user;
 mod web;
-mod x;
+#[cfg(windows)]
+pub mod win32_form;
 
 pub use app::{App, Toolkit};
-pub use desktop::Desktop;
-pub use mcp::Mcp;
-pub use process::{is_running, processes_with, signal, usage};
+#[cfg(target_os = "linux")]
+pub use linux::*;
 pub use race::racing;
 pub use ran::Ran;
-pub use rustix::process::Signal;
-pub use user::User;
 pub use web::Service;
-pub use x::X;
 
 use std::time::{Duration, Instant};
 

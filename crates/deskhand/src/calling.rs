@@ -62,8 +62,10 @@ fn without_daemon(desktop: &Desktop, request: &Request) -> Result<Reply> {
         // SAFETY: as above.
         unsafe { std::env::set_var(name, value) };
     }
-    let engine = desktop::engine(None);
-    let reply = engine.call(request, &settings, std::sync::Arc::new(|| false));
-    engine.shut_down();
-    Ok(reply)
+    crate::os::host(|| {
+        let engine = desktop::engine(None);
+        let reply = engine.call(request, &settings, std::sync::Arc::new(|| false));
+        engine.shut_down();
+        Ok(reply)
+    })
 }

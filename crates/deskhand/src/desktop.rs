@@ -1,10 +1,10 @@
 //! The desktop that a command is for, and the private folder where its daemon is found.
 
-use crate::sandbox;
+use crate::{os, sandbox};
 use deskhand_engine::{Engine, Numbers};
 use deskhand_model::{Caller, Code, Error, Result};
-use std::fs::{self, DirBuilder, File};
-use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
+use std::fs::File;
+use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -23,14 +23,9 @@ impl Desktop {
     pub fn choose(sandbox: Option<&str>, socket: Option<&Path>) -> Result<Self> {
         let mut caller = caller();
         if let Some(name) = sandbox {
-            sandbox::enter(&sandbox::running(name)?, &mut caller)?;
+            sandbox::enter(name, &mut caller)?;
         }
-        // `:0.1` is the same server as `:0`.
-        let display = caller.variable("DISPLAY").map(|name| {
-            name.rsplit_once('.').filter(|(host, _)| host.contains(':')).map_or(name, |(server, _)| server)
-        });
-        let name: String = display
-            .unwrap_or("none")
+        let name: String = os::desktop_name(&caller)
             .chars()
             .map(|character| if character.is_ascii_alphanumeric() { character } else { '-' })
             .take(40)
@@ -72,7 +67,9 @@ pub fn program() -> Result<PathBuf> {
 
 pub fn caller() -> Caller {
     let text = |text: std::ffi::OsString| text.into_string().ok();
-    let environment = std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value))).collect();
+    let environment = std::env::vars_os().filter_map(|(name, value)| text(name).zip(text(value)));
+    // Windows keeps each drive's folder in a variable like =C:, which cannot be set.
+    let environment = environment.filter(|(name, _)| !name.starts_with('=')).collect();
     Caller {
         folder: std::env::current_dir().ok().filter(|folder| folder.to_str().is_some()).unwrap_or_else(|| "/".into()),
         environment,
@@ -84,33 +81,19 @@ pub fn credentials(caller: &Caller) -> [Option<String>; 3] {
 }
 
 pub fn engine(numbers: Option<Numbers>) -> Engine {
-    Engine::new(Box::<deskhand_linux::Linux>::default(), numbers)
+    Engine::new(Box::<os::Native>::default(), numbers)
 }
 
-/// Lasts until the user logs out, and nobody else can enter it.
+/// Nobody else can enter it.
 pub fn folder() -> Result<PathBuf> {
-    let user = rustix::process::geteuid().as_raw();
-    let ours = |path: &PathBuf| fs::metadata(path).is_ok_and(|folder| folder.is_dir() && folder.uid() == user);
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    // Agent hosts pass few variables on, and must still find the daemon that a shell finds.
-    let runtime = variable("XDG_RUNTIME_DIR").into_iter().chain([format!("/run/user/{user}").into()]).find(ours);
-    let folder = variable(FOLDER_VARIABLE)
-        .or(runtime.map(|runtime| runtime.join("deskhand")))
-        .unwrap_or_else(|| format!("/tmp/deskhand-{user}").into());
-    let _ = DirBuilder::new().recursive(true).mode(0o700).create(&folder);
-    match fs::symlink_metadata(&folder) {
-        Ok(found) if found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0 => {
-            std::path::absolute(folder).map_err(Error::internal)
-        }
-        _ => Err(Code::PermDenied.error(
-            format!("{} is not a folder that only you can enter.", folder.display()),
-            format!("Run `chmod 700` on it, or set {FOLDER_VARIABLE} to another."),
-        )),
-    }
+    os::private_folder(std::env::var_os(FOLDER_VARIABLE).filter(|value| !value.is_empty()).map(PathBuf::from))
 }
 
 pub fn private_file(path: &Path) -> Result<File> {
-    File::options().read(true).write(true).create(true).truncate(false).mode(0o600).open(path).map_err(|error| {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.read(true).write(true).create(true).truncate(false).open(path).map_err(|error| {
         Code::DesktopUnavailable
             .error(format!("{} cannot be opened: {error}.", path.display()), "Use a folder that exists and is yours.")
     })
@@ -122,9 +105,9 @@ pub fn numbers() -> Result<Numbers> {
     let counter = private_file(&folder()?.join("refs"))?;
     Ok(Box::new(move || {
         counter.lock().map_err(Error::internal)?;
-        let mut bytes = [0; 8];
-        let first = counter.read_exact_at(&mut bytes, 0).map_or(1, |()| u64::from_le_bytes(bytes));
-        let written = counter.write_all_at(&(first + BLOCK).to_le_bytes(), 0);
+        let (mut file, mut bytes) = (&counter, [0; 8]);
+        let first = file.rewind().and_then(|()| file.read_exact(&mut bytes)).map_or(1, |()| u64::from_le_bytes(bytes));
+        let written = file.rewind().and_then(|()| file.write_all(&(first + BLOCK).to_le_bytes()));
         written.and(counter.unlock()).map(|()| first..first + BLOCK).map_err(Error::internal)
     }))
 }

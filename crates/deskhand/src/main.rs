@@ -9,6 +9,7 @@ mod desktop;
 mod guide;
 mod http;
 mod mcp;
+mod os;
 mod sandbox;
 mod tools;
 

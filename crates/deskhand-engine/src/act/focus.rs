@@ -31,7 +31,8 @@ impl Act<'_, '_> {
             self.focus_by_hand(element)?;
             // After one of its menus has closed, GTK 4.8 may show no focus at all. A click in a field gives it anyway.
             let is_field = self.node(element)?.role == Role::TextField;
-            if !(self.await_view(FOCUSING, focused)? || (is_field && self.view.focused().is_none())) {
+            let taken = |act: &Self| focused(act) || (is_field && act.view.focused().is_none());
+            if !(self.await_view(FOCUSING, focused)? || self.await_view(3 * FOCUSING, taken)?) {
                 let hint = "Click it or reach it with Tab, then send the keys without --on.";
                 return Err(Code::NotActionable
                     .error("The element did not take the focus when it was offered, so no key followed.", hint)

@@ -219,7 +219,7 @@ impl<'a, 'c> Act<'a, 'c> {
     /// Reads the window again. The elements of the action must still be what they were.
     pub fn refresh(&mut self) -> Result<()> {
         let window =
-            self.cx.windows()?.into_iter().find(|window| window.id == self.window().id).ok_or_else(target::closed)?;
+            self.cx.windows()?.into_iter().find(|window| window.id == self.window().id).ok_or_else(Window::closed)?;
         let fresh = self.cx.read(&window, &self.request(), self.held.is_some() || self.cx.sent)?;
         let old = std::mem::replace(&mut self.view, fresh);
         for (element, was) in self.through.iter().filter_map(|element| Some((element, old.find(element)?))) {

@@ -33,7 +33,8 @@ struct Site {
     answers: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Trust {
     Steady,
     Unknown,
@@ -85,6 +86,10 @@ impl Pulse {
             Some(Site { answers: true, .. }) => Trust::Steady,
             Some(site) => still_since(site.changed),
         }
+    }
+
+    pub fn has_changed_by_itself(&self, element: &Element) -> bool {
+        self.sites.get(element).is_some_and(|site| site.unprompted > 0)
     }
 
     /// Records what watching a place has shown.

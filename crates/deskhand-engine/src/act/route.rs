@@ -61,6 +61,10 @@ impl Act<'_, '_> {
         Ok(sent != Sent::No)
     }
 
+    pub fn is_unanswered(&self) -> bool {
+        self.unanswered
+    }
+
     /// Takes a hand that sends nothing, whatever route is pinned: holding one is what an app takes for focus.
     fn feign_attention(&mut self) -> Result<()> {
         let (backend, deadline, grip) = (self.cx.backend, &self.cx.deadline, Grip::Background(Route::Events));
@@ -229,8 +233,9 @@ impl Act<'_, '_> {
         let gesture = if node.is(States::POPUP) { Gesture::Menu } else { Gesture::Click };
         // Selecting a row does not activate it, a canvas wants a place, and a menu that accessibility opens takes the
         // person's keyboard.
-        let hand_first =
-            node.is(States::POPUP | States::WANTS_INPUT) || self.window().has_menu_open() || !node.role.is_control();
+        let hand_first = node.is(States::POPUP | States::WANTS_INPUT)
+            || self.window().has_menu_open()
+            || !(node.role.is_control() || node.is(States::WANTS_ACTION));
         self.climb(element, Action::Press, gesture, hand_first, |act| act.click_by_hand(element, gesture))
     }
 

@@ -79,6 +79,10 @@ impl Watch {
         }
     }
 
+    fn has_changed(&self, window: WindowId, site: &Element) -> bool {
+        self.pulses.get(&window).is_some_and(|pulse| pulse.has_changed_by_itself(site))
+    }
+
     /// Time in which the app did not answer shows nothing to be still.
     fn skip(&mut self, stall: Duration) {
         self.ticks.values_mut().flatten().for_each(|tick| *tick += stall);
@@ -214,7 +218,13 @@ impl Act<'_, '_> {
                 {
                     Trust::Restless
                 } else {
-                    watch.trust(new.window.id, &site)
+                    // A read may catch a clock between two texts, and then miss its wrapper too.
+                    let (view, index) = change.place(old, new);
+                    let wrappers =
+                        view.ancestors(index).map(|outer| &view[outer].element).take_while(|own| **own != site);
+                    let known =
+                        wrappers.filter(|own| view[index].element != site && watch.has_changed(new.window.id, own));
+                    known.chain([&site]).map(|own| watch.trust(new.window.id, own)).max().unwrap_or(Trust::Unknown)
                 };
 
                 let counts = match trust {

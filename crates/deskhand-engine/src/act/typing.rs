@@ -217,7 +217,18 @@ impl Act<'_, '_> {
     /// A field that gets the focus from us is typed into at its end.
     fn focus_field(&mut self, node: &Node) -> Result<()> {
         if self.focus(&node.element, Gesture::Keys)? {
-            self.keys(if node.is(States::MULTILINE) { &[Key::Ctrl, Key::End] } else { &[Key::End] })?;
+            self.keys(match node.is(States::MULTILINE) {
+                // On a Mac, End only scrolls.
+                multiline if cfg!(target_os = "macos") => {
+                    if multiline {
+                        &[Key::Super, Key::Down]
+                    } else {
+                        &[Key::Super, Key::Right]
+                    }
+                }
+                true => &[Key::Ctrl, Key::End],
+                false => &[Key::End],
+            })?;
             self.flush()?;
             // Browsers report their caret some time after it has moved.
             let at_end =

@@ -1,4 +1,5 @@
 use super::prelude::*;
+use crate::arranging::Ending;
 
 /// List the apps that have windows
 #[derive(Args)]
@@ -89,7 +90,7 @@ pub fn quit(cx: &mut Cx, of: &Window, force: bool) -> Result<Outcome> {
     }
     windows.retain(|window| window.same_app(of));
     let (backend, pid) = (cx.backend, of.app.pid);
-    let closing = cx.close(&windows, force, || !backend.is_running(pid))?;
+    let closing = cx.close(&windows, if force { Ending::Kill } else { Ending::Quit }, || !backend.is_running(pid))?;
     let lingering = backend.is_running(pid).then_some("Its windows have closed, but its process goes on.");
     let mut outcome = closing.outcome(&format!("quit {} pid={pid}", word(&of.app.name)), windows.len(), lingering);
     outcome.data["pid"] = pid.into();
@@ -118,7 +119,7 @@ impl Op for Hide {
         let mut windows = cx.family(&self.app.target(), Purpose::Act, false)?;
         // A dialog goes with its window, and may refuse to go by itself.
         windows.retain(|window| window.parent.is_none());
-        cx.rearrange(&windows, Arrange::Minimize, "hide")
+        cx.rearrange(&windows, Arrange::Hide, "hide")
     }
 }
 

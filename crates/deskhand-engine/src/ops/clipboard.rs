@@ -1,7 +1,7 @@
 use super::prelude::*;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use deskhand_model::{Clip, FILE_LIST, Offer, PLAIN_TEXT};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
 use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
@@ -148,12 +148,8 @@ impl Content {
                     .iter()
                     .map(|path| Ok(whole(path)?.to_string_lossy().into_owned()))
                     .collect::<Result<_>>()?;
-                let list: String =
-                    paths.iter().map(|path| format!("file://{}\r\n", utf8_percent_encode(path, IN_URI))).collect();
-                return Ok(vec![
-                    Clip::new(FILE_LIST, list.into_bytes()),
-                    Clip::new(PLAIN_TEXT, paths.join("\n").into_bytes()),
-                ]);
+
+                return Ok(vec![Clip::of_files(&paths), Clip::new(PLAIN_TEXT, paths.join("\n").into_bytes())]);
             }
         };
         if bytes.len() > self.size.most() {
@@ -172,8 +168,6 @@ impl Content {
         Ok(std::iter::once(Clip::new(mime, bytes)).chain(plain).collect())
     }
 }
-
-const IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 fn without_tags(html: &str) -> String {
     let mut parts = html.split('<');
@@ -271,12 +265,9 @@ impl Op for Get {
             }
             (None, Some(text)) => {
                 data["text"] = text.into();
-                let paths = text
-                    .lines()
-                    .filter_map(|uri| uri.strip_prefix("file://"))
-                    .map(|path| percent_decode_str(path).decode_utf8_lossy());
+
                 if clip.format == FILE_LIST {
-                    data["files"] = paths.collect();
+                    data["files"] = clip.files().into();
                 }
                 brief(text, MOST_SHOWN)
             }

@@ -59,8 +59,13 @@ pub fn press(cx: &mut Cx, panel: &Window, button: Element) -> Result<Outcome> {
     cx.aside(|cx| {
         let mut act = Act::begin(cx, &Target::of(panel), &acting, &Aim::default(), Need::Enabled)?;
         act.adopt(button.clone())?;
-        // A panel never takes the focus, and a task list answers only the pointer.
-        act.use_second_pointer()?;
+        // On X11 a panel never takes the focus, and a task list answers only the pointer.
+        let routes = act.cx.backend.routes(panel, Gesture::Click, &act.cx.deadline);
+        if routes.is_ok_and(|routes| routes.contains(&deskhand_model::Route::Pointer)) {
+            act.use_second_pointer()?;
+        } else if act.perform(&button, Action::Press)? {
+            return act.conclude("click", None);
+        }
         act.click_by_hand(&button, Gesture::Click)?;
         act.conclude("click", None)
     })

@@ -1,6 +1,6 @@
 use super::prelude::*;
 use crate::act::disturbed;
-use deskhand_model::{Caller, Launched};
+use deskhand_model::{Caller, Launch as Start, Launched};
 use std::time::Instant;
 
 const POLL: Duration = Duration::from_millis(25);
@@ -17,7 +17,7 @@ pub struct Launch {
     /// A file or address for it to open; may be given again
     #[arg(long, value_name = "FILE")]
     open: Vec<String>,
-    /// Start another process even if one is running; it then has no session bus
+    /// Start another process even if one is running; on Linux it then has no session bus
     #[arg(long)]
     new_instance: bool,
     #[command(flatten)]
@@ -68,18 +68,21 @@ impl Op for Launch {
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         let caller = &cx.request.caller;
         let opened = self.open.iter().map(|what| openable(what, caller)).collect::<Result<Vec<_>>>()?;
-        let (arguments, names) = ([self.args, opened].concat(), cx.backend.find_app(&self.name, caller)?.names);
+        let names = cx.backend.find_app(&self.name, caller)?.names;
+        let bare = self.args.is_empty() && opened.is_empty();
         let is_it = |window: &Window| {
             window.app.aliases.iter().any(|alias| names.iter().any(|name| name.eq_ignore_ascii_case(alias)))
         };
         let windows = cx.windows()?;
         let running = windows.iter().find(|window| !window.is_shell() && is_it(window));
-        if let Some(window) = running.filter(|_| arguments.is_empty() && !self.new_instance && !self.name.contains('/'))
+        if let Some(window) =
+            running.filter(|_| bare && !self.new_instance && !self.name.contains(std::path::is_separator))
         {
             return self.starting.arrive(cx, target::front(window, &windows).clone(), "already running:", None);
         }
-        let mut outcome =
-            self.starting.start(cx, &self.name, &arguments, caller, self.new_instance && running.is_some())?;
+        let (apart, foreground) = (self.new_instance && running.is_some(), self.starting.foreground);
+        let request = Start { name: &self.name, arguments: &self.args, documents: &opened, caller, apart, foreground };
+        let mut outcome = self.starting.start(cx, &request)?;
         if self.new_instance && windows.iter().any(|old| outcome.data["pid"] == old.app.pid) {
             outcome.text = outcome.text.replacen("confirmed", "partial", 1);
             let error = Code::ActionFailed
@@ -125,17 +128,17 @@ impl Op for Relaunch {
         if quit.effect != Some(Effect::Confirmed) {
             return Ok(quit);
         }
-        self.starting.start(cx, &command[0], &command[1..], &caller, false)
+        let (name, arguments, foreground) = (&command[0], &command[1..], self.starting.foreground);
+        self.starting.start(cx, &Start { name, arguments, documents: &[], caller: &caller, apart: false, foreground })
     }
 }
 
 impl Starting {
-    fn start(&self, cx: &mut Cx, name: &str, arguments: &[String], caller: &Caller, apart: bool) -> Result<Outcome> {
+    fn start(&self, cx: &mut Cx, request: &Start) -> Result<Outcome> {
         /// A launcher may end before the window that it asked a running instance for is there.
         const HAND_OVER: Duration = Duration::from_millis(2500);
-        let before = cx.windows()?;
-        let request = deskhand_model::Launch { name, arguments, caller, apart, foreground: self.foreground };
-        let launched = cx.backend.launch(&request, &cx.deadline)?;
+        let (before, name) = (cx.windows()?, request.name);
+        let launched = cx.backend.launch(request, &cx.deadline)?;
         cx.sent = true;
         let mut ended = None;
         let found = cx.deadline.poll(POLL, || {
@@ -197,7 +200,7 @@ fn await_tree(cx: &Cx, window: Window) -> Result<Window> {
     const BETWEEN: Duration = Duration::from_millis(150);
     let (mut size, mut treeless) = (0, 0);
     let ready = cx.deadline.poll(BETWEEN, || {
-        let window = cx.windows()?.into_iter().find(|now| now.id == window.id).ok_or_else(target::closed)?;
+        let window = cx.windows()?.into_iter().find(|now| now.id == window.id).ok_or_else(Window::closed)?;
         let view = cx.read(&window, &Read::default(), true)?;
         // An app that is on its way up may show an empty window for seconds.
         let wait = if view.thin.as_ref().is_some_and(|thin| !thin.is_kind("not_ready")) { 6 } else { 1 };

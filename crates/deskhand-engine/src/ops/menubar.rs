@@ -64,7 +64,10 @@ impl Op for Click {
             [&item.title, &item.id].into_iter().filter(|name| !name.is_empty()).collect()
         })?;
         let _turn = cx.engine.turns.take(item.app.pid.into(), &cx.deadline)?;
-        let entries = cx.backend.status_menu(item, &cx.deadline)?;
+        let entries = match cx.backend.status_menu(item, &cx.deadline) {
+            Err(error) if error.code == Code::NotSupported && self.path.is_none() => Vec::new(),
+            entries => entries?,
+        };
         let unfilled =
             || Code::ElementNotFound.error("A submenu on that path is empty.", "Look with `deskhand menubar list`.");
         let entry = self

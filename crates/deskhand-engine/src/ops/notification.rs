@@ -127,8 +127,11 @@ impl Op for Dismiss {
     const SPEC: Spec = Spec::action("notification dismiss", &["notification dismiss n04c1f2a9be"]);
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        // A left click would run its default action, and a button that says Close may be an action of the app's.
         let outcome = Notification::act(cx, &self.name, "dismiss", |act, _| {
+            if act.perform(&act.view[0].element.clone(), Action::Dismiss)? {
+                return Ok(());
+            }
+            // A left click would run its default action, and a button that says Close may be an action of the app's.
             let text = (1..act.view.len())
                 .find(|index| act.view[*index].role == Role::Text)
                 .and_then(|index| act.view[index].visible);

@@ -1,19 +1,21 @@
 use super::clipboard::{Content, TURN, readable, require_daemon};
 use super::prelude::*;
 use crate::arranging::POLL;
-use deskhand_model::{Clip, Lease, PLAIN_TEXT};
+use deskhand_model::{Clip, Deadline, Lease, PLAIN_TEXT};
 
 /// How long an app may take to ask for what it is told to paste.
 const FETCHING: Duration = Duration::from_millis(2000);
 /// An app may come back for a second format.
 const RESTORE_DELAY: Duration = Duration::from_millis(150);
+/// Where it cannot be told when the app has taken it. Too soon, and the app would paste what the person had copied.
+const BLIND_DELAY: Duration = Duration::from_millis(700);
 
 /// Paste text, HTML, an image or files, and put the person's clipboard back; with none of them, paste what is there
 #[derive(Args)]
 pub struct Paste {
     #[command(flatten)]
     content: Content,
-    /// How long after the app has taken it the clipboard is put back [default: 150ms]
+    /// How long after the app has taken it the clipboard is put back [default: 150ms; 700ms on macOS and Windows]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     restore_delay: Option<Duration>,
     #[command(flatten)]
@@ -31,6 +33,17 @@ struct Borrowed {
 }
 
 impl Borrowed {
+    /// Waits until the app is done with it. False if it is known never to have asked.
+    fn await_fetch(&self, pid: u32, delay: Option<Duration>, deadline: &Deadline) -> Result<bool> {
+        if !self.lease.is_watched() {
+            return deadline.sleep(delay.unwrap_or(BLIND_DELAY)).map(|()| true);
+        }
+        let fetched = deadline.at_most(FETCHING).until(POLL, || Ok(self.lease.fetched_by(pid).is_some()))?;
+        let delay = delay.unwrap_or(RESTORE_DELAY);
+        deadline.until(POLL, || Ok(self.lease.fetched_by(pid).is_none_or(|last| last.elapsed() >= delay)))?;
+        Ok(fetched)
+    }
+
     fn give_back(&mut self) -> Result<bool> {
         self.theirs.take().map_or(Ok(false), |theirs| self.lease.replace(theirs))
     }
@@ -82,9 +95,7 @@ impl Op for Paste {
         act.flush()?;
         act.keys(&keys)?;
         act.flush()?;
-        let fetched = deadline.at_most(FETCHING).until(POLL, || Ok(borrowed.lease.fetched_by(pid).is_some()))?;
-        let delay = self.restore_delay.unwrap_or(RESTORE_DELAY);
-        deadline.until(POLL, || Ok(borrowed.lease.fetched_by(pid).is_none_or(|last| last.elapsed() >= delay)))?;
+        let fetched = borrowed.await_fetch(pid, self.restore_delay, &deadline)?;
         let restored = borrowed.give_back()?;
         drop(turn);
 

@@ -19,7 +19,7 @@ impl Op for Status {
             *own = deskhand_model::Capability::checked(own.name, Err(off));
         }
         let mut text = format!("deskhand {version} on {platform}");
-        let surfaces = crate::surface::Surface::supported(&cx.windows().unwrap_or_default());
+        let surfaces = crate::surface::Surface::supported(cx);
         text.push_str(&format!("{}\nsurfaces: {}", lines(&capabilities), surfaces.join(", ")));
         let missing: Vec<_> =
             capabilities.iter().filter(|capability| !capability.available).map(|capability| capability.name).collect();

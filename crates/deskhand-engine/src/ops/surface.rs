@@ -8,7 +8,7 @@ pub struct List {
     target: Target,
 }
 
-/// Raise a part of the desktop: dock or start-menu
+/// Raise a part of the desktop: dock, start-menu, action-center or spotlight
 #[derive(Args)]
 pub struct Open {
     /// Which one
@@ -52,11 +52,9 @@ impl Op for Open {
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         const LABELS: [&str; 5] = ["applications", "menu", "start", "application launcher", "applications menu"];
-        if !matches!(self.name, Surface::Dock | Surface::StartMenu) {
-            return Err(self
-                .name
-                .unsupported(&cx.windows()?)
-                .prefixed("Only the dock and the start menu can be opened. "));
+        let flyout = self.name.flyout(cx);
+        if flyout.is_none() && !matches!(self.name, Surface::Dock | Surface::StartMenu) {
+            return Err(self.name.unsupported(cx).prefixed("Only parts of the desktop can be opened. "));
         }
         match cx.surface(&Target::default(), self.name, &Read::default()) {
             Ok((view, _)) => {
@@ -69,10 +67,22 @@ impl Op for Open {
             Err(error) if !error.is_kind("no_surface") => return Err(error),
             Err(_) => {}
         }
+        if let Some(flyout) = flyout {
+            const OPENING: Duration = Duration::from_secs(3);
+            cx.backend.open_flyout(flyout, &cx.deadline)?;
+            cx.sent = true;
+            let is_open = || Ok(cx.windows()?.iter().any(|window| window.kind == deskhand_model::Kind::Flyout(flyout)));
+            let opened = cx.deadline.at_most(OPENING).until(crate::arranging::POLL, is_open)?;
+            return Ok(Outcome::read_back(
+                &format!("open {}", self.name.name()),
+                true,
+                (!opened).then_some("It has not opened."),
+            ));
+        }
         let mut buttons = super::dock::buttons(cx)?.into_iter();
         let (panel, button) = buttons
             .find(|(_, button)| LABELS.contains(&button.name.to_lowercase().as_str()))
-            .ok_or_else(|| self.name.unsupported(&[]))?;
+            .ok_or_else(|| self.name.unsupported(cx))?;
         super::dock::press(cx, &panel, button.element)
     }
 }

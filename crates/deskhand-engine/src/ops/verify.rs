@@ -259,7 +259,7 @@ impl Verify {
         let window = cx.windows().and_then(|all| {
             all.into_iter()
                 .find(|window| Some(window.id) == cx.named.as_ref().map(|named| named.id))
-                .ok_or_else(target::closed)
+                .ok_or_else(Window::closed)
         });
         let picture = window.and_then(|window| {
             cx.backend.capture_window(&window, &deskhand_model::Deadline::after(Duration::from_secs(1)))

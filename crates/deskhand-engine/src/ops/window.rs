@@ -197,6 +197,6 @@ impl Op for Close {
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         let window = cx.window(&self.target, None, Purpose::Act)?;
         let what = format!("close {}", target::line(&window));
-        Ok(cx.close(&[window], false, || true)?.outcome(&what, 1, None))
+        Ok(cx.close(&[window], crate::arranging::Ending::Windows, || true)?.outcome(&what, 1, None))
     }
 }

@@ -5,7 +5,7 @@ mod tray;
 use crate::Linux;
 use crate::atspi::session_bus;
 use crate::dbus::{BUS, Batch, Connection, Fault, Pending, Target};
-use deskhand_model::{Capability, Code, Deadline, Element, Error, Node, Result, Shell, StatusItem, Window};
+use deskhand_model::{Capability, Code, Deadline, Element, Error, Flyout, Node, Result, Shell, StatusItem, Window};
 use std::collections::HashMap;
 use zbus::{OwnedVariant, as_variant};
 
@@ -79,6 +79,14 @@ impl Shell for Linux {
     }
 
     /// There is no standard for this. Xfce keeps the setting in a service that any program may write to.
+    fn flyouts(&self) -> &'static [Flyout] {
+        &[]
+    }
+
+    fn open_flyout(&self, _: Flyout, _: &Deadline) -> Result<()> {
+        Err(Code::NotSupported.error("This desktop has no such surface.", "See `deskhand status`."))
+    }
+
     fn hide_panel(&self, panel: &Window, hidden: bool, deadline: &Deadline) -> Result<()> {
         const XFCONF: Target = Target { name: "org.xfce.Xfconf", path: "/org/xfce/Xfconf" };
         const CHANNEL: &str = "xfce4-panel";

@@ -24,7 +24,7 @@ impl Display {
             Arrange::Close => x.tell(id, atoms.WM_PROTOCOLS, [atoms.WM_DELETE_WINDOW, 0, 0, 0, 0])?,
             Arrange::Focus => x.activate(id)?,
             Arrange::Place(bounds) => self.place(window, bounds, deadline)?,
-            Arrange::Minimize => x.ask_manager(id, atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0])?,
+            Arrange::Minimize | Arrange::Hide => x.ask_manager(id, atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0])?,
             Arrange::Maximize => self.set_states(id, true, self.maximised())?,
             Arrange::Restore if window.minimized => self.bring_back(id, deadline)?,
             Arrange::Restore => self.set_states(id, false, self.maximised())?,

@@ -27,13 +27,7 @@ impl Display {
     }
 
     pub fn capture_window(&self, window: &Window, deadline: &Deadline) -> Try<Picture> {
-        if !window.on_screen {
-            let message = "The window is minimised or on another workspace, so it has no pixels.";
-            return Err(Code::NotActionable
-                .error(message, "Read it without a picture, or bring it back.")
-                .kind("not_on_screen")
-                .into());
-        }
+        window.require_on_screen()?;
         let id = window.id.0 as Id;
         let content = self.content(id)?;
         let is_popup =

@@ -529,8 +529,14 @@ impl From<ReplyError> for Trouble {
     fn from(error: ReplyError) -> Self {
         match error {
             ReplyError::ConnectionError(error) => error.into(),
-            ReplyError::X11Error(error) if matches!(error.error_kind, ErrorKind::Window | ErrorKind::Drawable) => {
-                Self(Code::WindowNotFound.error("The window has closed.", "Run `deskhand window list`.").kind("gone"))
+            // A window that is closing has no pixels some time before it is gone.
+            ReplyError::X11Error(error)
+                if matches!(
+                    (error.error_kind, error.request_name),
+                    (ErrorKind::Window | ErrorKind::Drawable, _) | (ErrorKind::Match, Some("NameWindowPixmap"))
+                ) =>
+            {
+                Self(deskhand_model::Window::closed())
             }
             ReplyError::X11Error(error) => {
                 Self(Error::internal(format!("The X server refused {:?}: {:?}.", error.request_name, error.error_kind)))

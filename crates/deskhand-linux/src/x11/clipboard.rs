@@ -4,7 +4,7 @@ use super::Display;
 use super::client::{Client, Id, Try};
 use super::owner::{Owner, SelectionAtoms, TEXT_TARGETS};
 use crate::process;
-use deskhand_model::{Clip, Code, Deadline, Error, Lease, Offer, PLAIN_TEXT};
+use deskhand_model::{Clip, Code, Deadline, Lease, Offer, PLAIN_TEXT};
 use std::time::Duration;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt, EventMask, Property, WindowClass};
@@ -75,7 +75,7 @@ impl Display {
                 // Text comes under five names.
                 match clips.iter().find(|earlier| earlier.bytes == clip.bytes) {
                     Some(same) => clip.bytes = same.bytes.clone(),
-                    None => room = room.checked_sub(clip.bytes.len()).ok_or_else(|| too_large(most))?,
+                    None => room = room.checked_sub(clip.bytes.len()).ok_or_else(|| Clip::too_large(most))?,
                 }
                 clips.push(clip);
             }
@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
                     })?;
                     part = x.get_property(true, self.window, property, AtomEnum::ANY, 0, 0)?.reply()?;
                 }
-                return Err(too_large(most).into());
+                return Err(Clip::too_large(most).into());
             }
             bytes.extend_from_slice(&part.value);
             if !in_parts || part.value.is_empty() {
@@ -183,11 +183,4 @@ impl<'a> Reader<'a> {
         };
         Ok(self.x.await_event(&self.deadline.at_most(SILENCE), pick)?.ok_or_else(silent)?)
     }
-}
-
-fn too_large(most: usize) -> Error {
-    Code::LimitExceeded.error(
-        format!("The clipboard holds more than {} MiB.", most >> 20),
-        "Pass --allow-large, which takes up to 512 MiB.",
-    )
 }

@@ -195,6 +195,10 @@ impl Owner {
 }
 
 impl Lease for Held {
+    fn is_watched(&self) -> bool {
+        true
+    }
+
     fn fetched_by(&self, pid: u32) -> Option<Instant> {
         self.1.fetched.lock().get(&pid).copied()
     }

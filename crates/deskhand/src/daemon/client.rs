@@ -4,14 +4,11 @@ use super::Lifetime;
 use super::wire::{Answer, Ask, Build, Letter, MOST_BYTES, Status, beside, too_large};
 use crate::config::Place;
 use crate::desktop::{self, Desktop};
+use crate::os::{self, Stream};
 use deskhand_engine::{Reply, Request};
 use deskhand_model::{CANCEL_POLL, Cancelled, Code, Deadline, Error, Result};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Write};
-use std::net::Shutdown;
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 const POLL: Duration = Duration::from_millis(2);
@@ -88,16 +85,14 @@ fn letter(desktop: &Desktop, body: Ask) -> Result<Vec<u8>> {
     if letter.len() > MOST_BYTES { Err(too_large()) } else { Ok(letter) }
 }
 
-fn connect(desktop: &Desktop) -> Result<Option<UnixStream>> {
+fn connect(desktop: &Desktop) -> Result<Option<Stream>> {
     let socket = &desktop.socket;
-    // A request carries the caller's environment, which is no other user's to read.
-    if socket.metadata().is_ok_and(|file| file.uid() != rustix::process::geteuid().as_raw()) {
-        return Err(Code::PermDenied
-            .error(format!("{} belongs to another user.", socket.display()), "Use a socket of your own."));
-    }
-    match UnixStream::connect(socket) {
+    match Stream::connect(socket) {
         Ok(stream) => Ok(Some(stream)),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => Ok(None),
+        // A request carries the caller's environment, which is no other user's to read.
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(Code::PermDenied
+            .error(format!("{} cannot be used: {error}.", socket.display()), "Use a socket of your own.")),
         Err(error) => Err(Code::DesktopUnavailable.error(
             format!("{} cannot be reached: {error}.", socket.display()),
             "Name another with --bridge-socket or DESKHAND_RUNTIME_DIR.",
@@ -105,7 +100,7 @@ fn connect(desktop: &Desktop) -> Result<Option<UnixStream>> {
     }
 }
 
-fn launch(desktop: &Desktop, lifetime: &Lifetime) -> Result<UnixStream> {
+fn launch(desktop: &Desktop, lifetime: &Lifetime) -> Result<Stream> {
     // The daemon would refuse to start, and we can say why better than its log.
     Place::own().read()?;
     let starting = desktop::private_file(&beside(&desktop.socket, "start"))?;
@@ -120,7 +115,7 @@ fn launch(desktop: &Desktop, lifetime: &Lifetime) -> Result<UnixStream> {
     let mut command = desktop.own_command()?;
     command.args(["daemon", "run", "--bridge-socket"]).arg(&desktop.socket).current_dir("/");
     command.args(lifetime.idle_timeout.map(|idle| format!("--idle-timeout={}", idle.as_millis())));
-    let mut daemon = deskhand_linux::detached(&mut command).stderr(log).spawn().map_err(Error::internal)?;
+    let mut daemon = os::detached(&mut command).stderr(log).spawn().map_err(Error::internal)?;
     let mut stream = None;
     Deadline::after(CHANGE_OVER).until(POLL, || {
         let ended = !matches!(daemon.try_wait(), Ok(None));
@@ -138,10 +133,10 @@ fn launch(desktop: &Desktop, lifetime: &Lifetime) -> Result<UnixStream> {
     })
 }
 
-fn exchange(mut stream: UnixStream, letter: &[u8], timeout: Duration, cancelled: Option<&Cancelled>) -> Result<Answer> {
-    stream.set_read_timeout(Some(timeout)).and(stream.set_write_timeout(Some(timeout))).map_err(Error::internal)?;
+fn exchange(mut stream: Stream, letter: &[u8], timeout: Duration, cancelled: Option<&Cancelled>) -> Result<Answer> {
+    stream.set_timeout(timeout).map_err(Error::internal)?;
     let mut line = Vec::new();
-    let written = stream.write_all(letter);
+    let written = (&stream).write_all(letter);
     if let (Ok(()), Some(cancelled)) = (&written, cancelled) {
         hang_up_if_cancelled(&stream, cancelled, &Deadline::after(timeout));
     }
@@ -161,11 +156,10 @@ fn exchange(mut stream: UnixStream, letter: &[u8], timeout: Duration, cancelled:
 }
 
 /// Waits for an answer to begin. After half a hang-up, the daemon still answers once it has let go of everything.
-fn hang_up_if_cancelled(stream: &UnixStream, cancelled: &Cancelled, deadline: &Deadline) {
-    let patience = Timespec::try_from(CANCEL_POLL).ok();
-    while !matches!(poll(&mut [PollFd::new(stream, PollFlags::IN)], patience.as_ref()), Ok(1)) {
+fn hang_up_if_cancelled(stream: &Stream, cancelled: &Cancelled, deadline: &Deadline) {
+    while !stream.is_readable(CANCEL_POLL) {
         if cancelled() || deadline.passed() {
-            let _ = stream.shutdown(Shutdown::Write);
+            stream.hang_up();
             return;
         }
     }

@@ -40,7 +40,8 @@ impl Order {
         }
         let status = match self {
             Self::Run(lifetime) => {
-                match server::serve(desktop, lifetime.idle_timeout.unwrap_or(Duration::from_secs(30 * 60)))? {}
+                let idle = lifetime.idle_timeout.unwrap_or(Duration::from_secs(30 * 60));
+                match crate::os::host(|| server::serve(desktop, idle))? {}
             }
             Self::Start(lifetime) => Some(client::start(desktop, &lifetime)?),
             Self::Status => client::ask_if_running(desktop, Ask::Status)?,

@@ -3,18 +3,14 @@
 use super::wire::{Answer, Ask, Build, Letter, MOST_BYTES, Status, beside, too_large};
 use crate::config::Place;
 use crate::desktop::{self, Desktop};
+use crate::os::{self, Listener, Stream};
 use deskhand_engine::{Engine, Entry, Reply, Request, Spec};
 use deskhand_model::{Code, Error, Result};
 use parking_lot::{Condvar, Mutex};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::fs::Mode;
 use serde_json::Value;
 use std::convert::Infallible;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::os::unix::fs::FileTypeExt;
-use std::os::unix::net::{UnixListener, UnixStream};
 use std::panic::AssertUnwindSafe;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -23,7 +19,7 @@ const CLIENT_PATIENCE: Duration = Duration::from_secs(10);
 
 struct Server {
     engine: Engine,
-    socket: PathBuf,
+    listener: Listener,
     build: Build,
     credentials: [Option<String>; 3],
     started: Instant,
@@ -39,30 +35,26 @@ struct Load {
 
 pub fn serve(desktop: &Desktop, idle: Duration) -> Result<Infallible> {
     let socket = &desktop.socket;
-    if UnixStream::connect(socket).is_ok() {
+    if Stream::connect(socket).is_ok() {
         return Err(Code::InvalidArgs
             .error("A daemon is running on this desktop already.", "Run `deskhand daemon stop` first."));
     }
-    if socket.symlink_metadata().is_ok_and(|file| !file.file_type().is_socket()) {
-        return Err(
-            Code::InvalidArgs.error(format!("{} exists and is no socket.", socket.display()), "Name another path.")
-        );
-    }
+
     // Held until the process ends. A predecessor holds it while it finishes its calls.
     let life = desktop::private_file(&beside(socket, "lock"))?;
     life.lock().map_err(Error::internal)?;
-    let _ = std::fs::remove_file(socket);
-    let mask = rustix::process::umask(Mode::from_raw_mode(0o177));
-    let listener = UnixListener::bind(socket);
-    rustix::process::umask(mask);
-    let listener = listener.map_err(|error| {
-        Code::DesktopUnavailable
-            .error(format!("{} cannot be made: {error}.", socket.display()), "Name another with --bridge-socket.")
+    let listener = Listener::bind(socket).map_err(|error| {
+        let code = if error.kind() == std::io::ErrorKind::AlreadyExists {
+            Code::InvalidArgs
+        } else {
+            Code::DesktopUnavailable
+        };
+        code.error(format!("{} cannot be made: {error}.", socket.display()), "Name another with --bridge-socket.")
     })?;
 
     let server = Arc::new(Server {
         engine: desktop::engine(Some(desktop::numbers()?)),
-        socket: socket.clone(),
+        listener,
         build: Build::own(),
         credentials: desktop::credentials(&desktop.caller),
         started: Instant::now(),
@@ -71,7 +63,7 @@ pub fn serve(desktop: &Desktop, idle: Duration) -> Result<Infallible> {
     });
     let acceptor = server.clone();
     std::thread::spawn(move || {
-        for stream in listener.incoming().flatten() {
+        for stream in std::iter::from_fn(|| acceptor.listener.accept()).flatten() {
             acceptor.update(|load| load.connections += 1);
             let server = acceptor.clone();
             std::thread::spawn(move || {
@@ -99,12 +91,12 @@ impl Server {
 
     fn retire(&self, load: &mut Load) {
         if !std::mem::replace(&mut load.retiring, true) {
-            let _ = std::fs::remove_file(&self.socket);
+            self.listener.close();
         }
     }
 
-    fn converse(&self, stream: UnixStream) {
-        let _ = stream.set_read_timeout(Some(CLIENT_PATIENCE)).and(stream.set_write_timeout(Some(CLIENT_PATIENCE)));
+    fn converse(&self, mut stream: Stream) {
+        let _ = stream.set_timeout(CLIENT_PATIENCE);
         let stream = Arc::new(stream);
         let mut line = Vec::new();
         if !matches!(BufReader::new((&*stream).take(MOST_BYTES as u64 + 1)).read_until(b'\n', &mut line), Ok(1..)) {
@@ -119,7 +111,7 @@ impl Server {
         }
     }
 
-    fn answer(&self, line: &[u8], stream: Arc<UnixStream>) -> Result<Answer> {
+    fn answer(&self, line: &[u8], stream: Arc<Stream>) -> Result<Answer> {
         let unreadable = |error| {
             Code::InvalidArgs.error(
                 format!("The request cannot be read: {error}."),
@@ -146,13 +138,13 @@ impl Server {
                 pid: std::process::id(),
                 version: env!("CARGO_PKG_VERSION").into(),
                 uptime_ms: self.started.elapsed().as_millis() as u64,
-                bus_calls: deskhand_linux::bus_calls(),
+                bus_calls: os::bus_calls(),
             }),
             Err(error) => return Err(unreadable(error)),
         })
     }
 
-    fn call(&self, request: &Request, config: &Place, stream: Arc<UnixStream>) -> Result<Reply> {
+    fn call(&self, request: &Request, config: &Place, stream: Arc<Stream>) -> Result<Reply> {
         let spec = &Entry::named(&request.op, Spec::is_command)?.spec;
         let settings = match config.settings(&Place::own()) {
             Ok(settings) => settings,
@@ -161,7 +153,9 @@ impl Server {
                 return Ok(Reply::failure(&request.op, Some(spec), broken));
             }
         };
-        let call = AssertUnwindSafe(|| self.engine.call(request, &settings, Arc::new(move || has_hung_up(&stream))));
+        // A client sends nothing after its letter, so anything to read means that it has hung up.
+        let has_hung_up = Arc::new(move || stream.is_readable(Duration::ZERO));
+        let call = AssertUnwindSafe(|| self.engine.call(request, &settings, has_hung_up));
         let crashed = || Error::internal("The call failed inside deskhand; the daemon's log has the details.");
         Ok(std::panic::catch_unwind(call).unwrap_or_else(|_| Reply::lost(spec, crashed())))
     }
@@ -171,9 +165,4 @@ impl Server {
         theirs.iter().zip(&self.credentials).any(|(theirs, ours)| theirs.is_some() && theirs != ours)
             && !self.engine.is_connected()
     }
-}
-
-/// A client sends nothing after its letter, so anything to read is the end of the stream.
-fn has_hung_up(stream: &UnixStream) -> bool {
-    poll(&mut [PollFd::new(stream, PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
 }

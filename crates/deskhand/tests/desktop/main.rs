@@ -1,6 +1,8 @@
 //! deskhand as its users run it, on real toolkits in private desktops. The judges are the apps' own journals, files,
 //! and a second X client.
 
+#![cfg(target_os = "linux")]
+
 mod agents;
 mod apps;
 mod background;

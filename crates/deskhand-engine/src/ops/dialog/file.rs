@@ -175,7 +175,7 @@ impl File {
                 act.keys(&[Key::Alt, Key::Char('r')])?;
             }
             _ => {
-                cx.close(std::slice::from_ref(question), false, || true)?;
+                cx.close(std::slice::from_ref(question), crate::arranging::Ending::Windows, || true)?;
                 let message = format!("The dialog objected, and is still open: {}", brief(&message(&view, 0), 300));
                 return Err(Code::ActionFailed
                     .error(message, "Give another path, or cancel with `deskhand dialog dismiss`.")
@@ -197,6 +197,19 @@ fn enter(mut act: Act, path: &str, saves: Option<bool>) -> Result<()> {
             .or(fields.first())
             .map(|field| field.element.clone())
     };
+    if act.view[0].is(States::CHOOSER) {
+        if !act.perform(&act.view[0].element.clone(), Action::GoTo(path))? {
+            return Err(not_a_file_dialog());
+        }
+        // Accepting now could save to the folder that it happened to show.
+        if act.is_unanswered() {
+            return Err(Code::ActionFailed.error("The panel did not go to that path.", "Look with `deskhand see`."));
+        }
+        act.await_view(PATIENCE / 2, |act| {
+            accept_button(&act.view).is_some_and(|accept| !accept.is(States::DISABLED))
+        })?;
+        return act.click(&accept_button(&act.view).ok_or_else(not_a_file_dialog)?.element);
+    }
     // GTK's open dialogs show their field on request.
     if field(&act.view).is_none() {
         act.attend(Gesture::Keys)?;
@@ -262,7 +275,7 @@ fn accept_button(view: &View) -> Option<Node> {
 
 /// Whether the dialog saves, if that can be told. Where it cannot, a file that exists is treated as if it did.
 fn saves(view: &View) -> Result<Option<bool>> {
-    let has_files = (1..view.len()).any(|index| view[index].role.is_collection());
+    let has_files = view[0].is(States::CHOOSER) || (1..view.len()).any(|index| view[index].role.is_collection());
     if !view.window.is_dialog() || (view.len() > 1 && !has_files) {
         return Err(not_a_file_dialog());
     }

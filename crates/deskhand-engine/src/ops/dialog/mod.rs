@@ -247,7 +247,7 @@ impl Op for Dismiss {
         }
         if root == 0 {
             cx.named = Some(window.clone());
-            return Ok(cx.close(std::slice::from_ref(window), false, || true)?.outcome(
+            return Ok(cx.close(std::slice::from_ref(window), crate::arranging::Ending::Windows, || true)?.outcome(
                 &format!("dismiss {}", target::describe(window)),
                 1,
                 None,

@@ -1,78 +1,17 @@
-//! Named sandboxes, and the commands that manage them.
+//! Named sandboxes.
 
+use super::{Name, Order, Setup};
 use crate::cli::Done;
 use crate::desktop::{self, FOLDER_VARIABLE};
-use clap::{Args, Subcommand};
-use deskhand_engine::{Outcome, duration, quoted};
+use deskhand_engine::{Outcome, quoted};
 use deskhand_linux::sandbox::{OUTSIDE, Sandbox};
 use deskhand_model::{Caller, Code, Deadline, Error, Result};
 use serde_json::{Value, json};
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
-use std::time::Duration;
 
 const DEFAULT: &str = "default";
-
-#[derive(Subcommand)]
-pub enum Order {
-    /// Start a private, invisible desktop; reach it with --sandbox NAME
-    Start {
-        #[command(flatten)]
-        name: Name,
-        #[command(flatten)]
-        setup: Setup,
-    },
-    /// List sandboxes
-    List,
-    /// Print the shell commands that put programs in a sandbox: eval "$(deskhand sandbox env)"
-    Env(Name),
-    /// Run a command in a sandbox and exit with its status; without --sandbox, in a new one that is stopped afterwards
-    Run {
-        #[command(flatten)]
-        setup: Setup,
-        /// The command and its arguments
-        #[arg(last = true, required = true)]
-        command: Vec<String>,
-    },
-    /// Stop a sandbox and every process in it
-    Stop {
-        #[command(flatten)]
-        name: Name,
-        /// Stop every sandbox
-        #[arg(long, conflicts_with = "name")]
-        all: bool,
-        /// Wait until standard input closes first
-        #[arg(long, hide = true)]
-        after_input: bool,
-    },
-}
-
-#[derive(Args)]
-pub struct Name {
-    /// The sandbox [default: that of --sandbox, or "default"]
-    name: Option<String>,
-}
-
-#[derive(Args)]
-pub struct Setup {
-    /// Screen size
-    #[arg(long, value_name = "WxH", default_value = "1280x800", value_parser = size)]
-    size: (u16, u16),
-    /// The window manager and its arguments, between spaces
-    #[arg(long, value_name = "COMMAND", default_value = "openbox")]
-    window_manager: String,
-    /// How long it may take to start
-    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = duration)]
-    timeout: Duration,
-}
-
-fn size(text: &str) -> Result<(u16, u16), &'static str> {
-    let side = |side: &str| side.parse().ok().filter(|side| (200..=8192).contains(side));
-    text.split_once('x')
-        .and_then(|(width, height)| side(width).zip(side(height)))
-        .ok_or("a size looks like 1280x800, with sides from 200 to 8192")
-}
 
 impl Order {
     /// `chosen` is the value of `--sandbox`.
@@ -158,7 +97,7 @@ fn all() -> Result<Vec<(String, Sandbox)>> {
     Ok(all)
 }
 
-pub fn running(name: &str) -> Result<Sandbox> {
+fn running(name: &str) -> Result<Sandbox> {
     Sandbox::open(&folder(name)?).filter(Sandbox::is_running).ok_or_else(|| not_running(name))
 }
 
@@ -188,7 +127,11 @@ fn environment(sandbox: &Sandbox) -> Result<Vec<(&'static str, String)>> {
     Ok(sandbox.environment().into_iter().chain(shared()?).collect())
 }
 
-pub fn enter(sandbox: &Sandbox, caller: &mut Caller) -> Result<()> {
+pub fn enter(name: &str, caller: &mut Caller) -> Result<()> {
+    join(&running(name)?, caller)
+}
+
+fn join(sandbox: &Sandbox, caller: &mut Caller) -> Result<()> {
     let own = environment(sandbox)?;
     caller.environment.retain(|(name, _)| !OUTSIDE.contains(&name.as_str()) && own.iter().all(|(own, _)| own != name));
     caller.environment.extend(own.into_iter().map(|(name, value)| (name.into(), value)));
@@ -233,7 +176,7 @@ fn run(chosen: Option<&str>, setup: &Setup, command: &[String]) -> Result<ExitCo
     }
     let status = if chosen.is_some() { running(&name) } else { start(&name, setup) }.and_then(|sandbox| {
         let mut caller = desktop::caller();
-        enter(&sandbox, &mut caller)?;
+        join(&sandbox, &mut caller)?;
         let status = Command::new(&command[0])
             .args(&command[1..])
             .env_clear()

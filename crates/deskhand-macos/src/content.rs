@@ -1,0 +1,77 @@
+//! What is asked of one element, beyond a read.
+
+use crate::ax::{Ax, Value};
+use crate::tree::{Reader, custom_label};
+use deskhand_model::*;
+
+pub fn text(ax: &impl Ax) -> Result<Option<Text>> {
+    if ax.read(["AXRole", "AXSubrole"])?.iter().any(|role| role.text() == "AXSecureTextField") {
+        return Ok(None);
+    }
+    let [value, selection] = ax.read(["AXValue", "AXSelectedTextRange"])?;
+    let selection = if let Value::Range(range) = selection { Some(range) } else { None };
+    Ok(if let Value::Text(content) = value { Some(Text::from_utf16_offsets(&content, selection)) } else { None })
+}
+
+pub fn limits(ax: &impl Ax) -> Result<Option<Limits>> {
+    let [minimum, maximum, step] =
+        ax.read(["AXMinValue", "AXMaxValue", "AXValueIncrement"])?.map(|value| value.number());
+    Ok(minimum.zip(maximum).map(|(minimum, maximum)| Limits { minimum, maximum, step: step.unwrap_or(0.0) }))
+}
+
+pub fn actions(ax: &impl Ax) -> Result<Vec<String>> {
+    Ok(ax.actions()?.iter().map(|action| custom_label(action).unwrap_or(action).into()).collect())
+}
+
+pub fn cells<A: Ax>(window: &Window, table: &A, range: &Cells, deadline: &Deadline) -> Result<Option<Grid>> {
+    let Ok(count) = table.count("AXRows") else { return Ok(None) };
+    let wanted = range.rows.start as usize..count.min(range.rows.end as usize);
+    let rows = if wanted.is_empty() { Vec::new() } else { table.slice("AXRows", wanted)? };
+    // As a part of the shell, a row is read without its app's menus.
+    let window = &Window { kind: Kind::Panel, ..window.clone() };
+    let texts = |root: A| {
+        let request = Read { reach: Reach::Everything, ..Read::default() };
+        let row = Reader { window, root, reach: request.reach }.read(&request, deadline)?;
+        deadline.check()?;
+        let cells = row.children.iter().skip(range.columns.start as usize).take(range.columns.len());
+        Ok(cells.map(Node::all_text).collect())
+    };
+    rows.into_iter().map(texts).collect::<Result<_>>().map(Some)
+}
+
+/// Whether a hit test finds something that is neither in the element nor around it.
+pub fn is_obstructed<A: Ax>(ax: &A, point: Point<OnScreen>) -> bool {
+    const DEEPEST: usize = 60;
+    let is_in = |inner: &A, outer: &A| {
+        std::iter::successors(Some(inner.clone()), |own| own.get("AXParent").element())
+            .take(DEEPEST)
+            .any(|own| own == *outer)
+    };
+    ax.application().at(point).is_some_and(|hit| !is_in(&hit, ax) && !is_in(ax, &hit))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fake::{patience, place, window};
+
+    #[test]
+    fn offsets_count_characters_and_a_secret_is_not_asked_for() {
+        let field = window().add("AXTextField").text("AXValue", "a😀b").with("AXSelectedTextRange", Value::Range(3..4));
+        assert_eq!(text(&field).unwrap().unwrap().selection, Some(2..3));
+        assert_eq!(text(&field.text("AXSubrole", "AXSecureTextField")).unwrap(), None);
+    }
+
+    #[test]
+    fn a_range_is_cut_to_the_table() {
+        let table = window().add("AXTable");
+        let row = |texts: [&str; 2]| {
+            let row = table.add("AXRow");
+            texts.iter().for_each(|text| drop(row.add("AXCell").add("AXStaticText").text("AXValue", text)));
+            row
+        };
+        let rows = Value::List(vec![row(["bolt", "3"]), row(["nut", "5"])]);
+        let grid = cells(&place(), &table.with("AXRows", rows), &"B1:F9".parse().unwrap(), &patience());
+        assert_eq!(grid.unwrap().unwrap(), [["3"], ["5"]]);
+    }
+}

@@ -1,0 +1,78 @@
+//! Key codes are places on the keyboard, so a character's code depends on the layout.
+
+use deskhand_model::{Code, Key, Result};
+use std::collections::HashMap;
+
+pub const SHIFT: u64 = 1 << 17;
+const CONTROL: u64 = 1 << 18;
+const OPTION: u64 = 1 << 19;
+pub const COMMAND: u64 = 1 << 20;
+const KEYPAD: u64 = 1 << 21;
+const FUNCTION: u64 = 1 << 23;
+pub const MODIFIERS: u64 = SHIFT | CONTROL | OPTION | COMMAND;
+
+/// Each character's key, and whether it needs Shift.
+pub type Layout = HashMap<char, (u16, bool)>;
+
+/// The key's code, and the flags that a real keyboard sends with it.
+pub fn code(key: Key, layout: &Layout) -> Result<(u16, u64)> {
+    const F_KEYS: [u16; 20] =
+        [122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111, 105, 107, 113, 106, 64, 79, 80, 90];
+    const KEYPAD_KEYS: [u16; 16] = [82, 83, 84, 85, 86, 87, 88, 89, 91, 92, 65, 67, 69, 75, 76, 78];
+    let found = match key {
+        Key::Char(character) => layout.get(&character).map(|(code, shift)| (*code, if *shift { SHIFT } else { 0 })),
+        Key::Function(number) => F_KEYS.get(usize::from(number) - 1).map(|code| (*code, FUNCTION)),
+        Key::Keypad(character) => "0123456789.*+/\n-".find(character).map(|index| (KEYPAD_KEYS[index], KEYPAD)),
+        Key::Shift => Some((56, SHIFT)),
+        Key::Ctrl => Some((59, CONTROL)),
+        Key::Alt => Some((58, OPTION)),
+        Key::Super => Some((55, COMMAND)),
+        Key::Return => Some((36, 0)),
+        Key::Tab => Some((48, 0)),
+        Key::Escape => Some((53, 0)),
+        Key::Backspace => Some((51, 0)),
+        Key::Delete => Some((117, FUNCTION)),
+        Key::Home => Some((115, FUNCTION)),
+        Key::End => Some((119, FUNCTION)),
+        Key::PageUp => Some((116, FUNCTION)),
+        Key::PageDown => Some((121, FUNCTION)),
+        Key::Left => Some((123, FUNCTION | KEYPAD)),
+        Key::Right => Some((124, FUNCTION | KEYPAD)),
+        Key::Down => Some((125, FUNCTION | KEYPAD)),
+        Key::Up => Some((126, FUNCTION | KEYPAD)),
+        Key::Menu => Some((110, 0)),
+        Key::CapsLock => Some((57, 0)),
+        Key::Insert | Key::Print | Key::Pause | Key::NumLock | Key::ScrollLock => None,
+    };
+    found.ok_or_else(|| Code::NotSupported.error(format!("This keyboard has no key {key:?}."), "Text goes to `type`."))
+}
+
+/// A menu item's shortcut, as `press` takes it. Command is implied unless bit 3 is set.
+pub fn shortcut(character: &str, modifiers: u8) -> String {
+    let key = match character {
+        "" => return String::new(),
+        "\u{f700}" => "Up",
+        "\u{f701}" => "Down",
+        "\u{f702}" => "Left",
+        "\u{f703}" => "Right",
+        "\u{8}" | "\u{7f}" => "Backspace",
+        "\u{1b}" | "⎋" => "Escape",
+        "\r" => "Return",
+        "\t" => "Tab",
+        " " => "space",
+        "+" => "plus",
+        other => &other.to_lowercase(),
+    };
+    let held = [(8, 0, "cmd+"), (4, 4, "ctrl+"), (2, 2, "alt+"), (1, 1, "shift+")];
+    held.iter().filter(|(bit, set, _)| modifiers & bit == *set).map(|(.., name)| *name).chain([key]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fourth_bit_takes_command_away() {
+        assert_eq!([shortcut("Q", 0), shortcut("F", 4), shortcut("\t", 13)], ["cmd+q", "cmd+ctrl+f", "ctrl+shift+Tab"]);
+    }
+}

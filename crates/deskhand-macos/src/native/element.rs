@@ -1,0 +1,179 @@
+//! `Ax` on a real `AXUIElement`.
+
+use super::{cf, private};
+use crate::ax::{Answer, Ax, Fault, Value};
+use deskhand_model::{OnScreen, Point};
+use objc2::rc::autoreleasepool;
+use objc2_application_services::{AXCopyMultipleAttributeOptions, AXError, AXUIElement, AXValue, AXValueType};
+use objc2_core_foundation::*;
+use std::ops::Range;
+use std::ptr::{NonNull, null};
+
+/// Seconds for each call. One that is blocked cannot be cancelled, so this bounds how far we can pass a deadline.
+const TIMEOUT: f32 = 1.0;
+const NO_VALUE: Fault = Fault(-25212);
+
+/// Equality and the hash are `CFEqual` and `CFHash`, since two pointers can name one element.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Ui(CFRetained<AXUIElement>);
+
+// SAFETY: an element is an address in another process with an atomic reference count. Only its timeout can change,
+// and `patient` sets that before the element is shared.
+unsafe impl Send for Ui {}
+// SAFETY: as above.
+unsafe impl Sync for Ui {}
+
+pub fn set_default_timeout() {
+    // SAFETY: the timeout is positive. On the system-wide element it is that of the whole process.
+    unsafe { AXUIElement::new_system_wide().set_messaging_timeout(TIMEOUT) };
+}
+
+fn checked(error: AXError) -> Answer<()> {
+    if error == AXError::Success { Ok(()) } else { Err(Fault(error.0)) }
+}
+
+/// Takes what a Copy function writes.
+fn copied<T>(call: impl FnOnce(NonNull<*const T>) -> AXError) -> Answer<CFRetained<CFType>> {
+    let mut out = null();
+    checked(autoreleasepool(|_| call(NonNull::from(&mut out))))?;
+    // SAFETY: after success it is an object that we own.
+    unsafe { cf::owned(out) }.ok_or(NO_VALUE)
+}
+
+impl Ui {
+    pub fn app(pid: u32) -> Self {
+        // SAFETY: any process id gives an element; calls on a wrong one fail.
+        Self(unsafe { AXUIElement::new_application(pid as i32) })
+    }
+
+    /// For a worker, which then stays stranded for as long as the app hangs, and keeps others from waiting for it.
+    pub fn patient(pid: u32) -> Self {
+        let app = Self::app(pid);
+        // SAFETY: the timeout is positive, and is that of this object alone.
+        unsafe { app.0.set_messaging_timeout(60.0) };
+        app
+    }
+
+    fn of(value: &CFType) -> Option<Self> {
+        value.downcast_ref::<AXUIElement>().map(|element| Self(element.retain()))
+    }
+}
+
+fn decode(value: &CFType) -> Value<Ui> {
+    if let Some(text) = value.downcast_ref::<CFString>() {
+        Value::Text(text.to_string())
+    } else if let Some(flag) = value.downcast_ref::<CFBoolean>() {
+        Value::Flag(flag.as_bool())
+    } else if let Some(number) = value.downcast_ref::<CFNumber>() {
+        number.as_f64().map_or(Value::None, Value::Number)
+    } else if value.downcast_ref::<CFArray>().is_some() {
+        Value::List(cf::items(value).iter().filter_map(|item| Ui::of(item)).collect())
+    } else if let Some(boxed) = value.downcast_ref::<AXValue>() {
+        unbox(boxed)
+    } else {
+        Ui::of(value).map_or(Value::None, Value::Element)
+    }
+}
+
+/// An attribute that failed is a boxed error, and so comes out as `None`.
+fn unbox(boxed: &AXValue) -> Value<Ui> {
+    let (mut point, mut size, mut range) = (CGPoint::ZERO, CGSize::ZERO, CFRange { location: 0, length: 0 });
+    // SAFETY: each call writes only if the value is of the named type, which is that of its place.
+    unsafe {
+        if boxed.value(AXValueType::CGPoint, NonNull::from(&mut point).cast()) {
+            Value::Point(point.x, point.y)
+        } else if boxed.value(AXValueType::CGSize, NonNull::from(&mut size).cast()) {
+            Value::Size(size.width, size.height)
+        } else if boxed.value(AXValueType::CFRange, NonNull::from(&mut range).cast())
+            && range.location.min(range.length) >= 0
+        {
+            Value::Range(range.location as usize..range.location as usize + range.length as usize)
+        } else {
+            Value::None
+        }
+    }
+}
+
+fn encode(value: Value<Ui>) -> Option<CFRetained<CFType>> {
+    Some(match value {
+        Value::Text(text) => CFString::from_str(&text).into(),
+        Value::Number(number) => CFNumber::new_f64(number).into(),
+        Value::Flag(flag) => CFBoolean::new(flag).retain().into(),
+        Value::Point(x, y) => {
+            // SAFETY: the pointer is to a value of the named type, which is copied.
+            unsafe { AXValue::new(AXValueType::CGPoint, NonNull::from(&CGPoint { x, y }).cast()) }?.into()
+        }
+        Value::Size(width, height) => {
+            // SAFETY: as above.
+            unsafe { AXValue::new(AXValueType::CGSize, NonNull::from(&CGSize { width, height }).cast()) }?.into()
+        }
+        _ => return None,
+    })
+}
+
+impl Ax for Ui {
+    fn attributes(&self, names: &[&str]) -> Answer<Vec<Value<Self>>> {
+        let names =
+            CFArray::from_retained_objects(&names.iter().map(|name| CFString::from_str(name)).collect::<Vec<_>>());
+        let go_on = AXCopyMultipleAttributeOptions::empty();
+        // SAFETY: the array holds strings, and `out` is valid.
+        let values = copied(|out| unsafe { self.0.copy_multiple_attribute_values(names.as_opaque(), go_on, out) })?;
+        Ok(cf::items(&values).iter().map(|value| decode(value)).collect())
+    }
+
+    fn count(&self, name: &str) -> Answer<usize> {
+        let mut count = 0;
+        // SAFETY: `count` is valid.
+        checked(unsafe { self.0.attribute_value_count(&CFString::from_str(name), NonNull::from(&mut count)) })?;
+        Ok(count.max(0) as usize)
+    }
+
+    fn slice(&self, name: &str, range: Range<usize>) -> Answer<Vec<Self>> {
+        let (name, first, most) = (CFString::from_str(name), range.start as CFIndex, range.len() as CFIndex);
+        // SAFETY: `out` is valid. A range that ends past the array is cut, and one that begins there is an error.
+        let values = copied(|out| unsafe { self.0.copy_attribute_values(&name, first, most, out) })?;
+        Ok(decode(&values).list())
+    }
+
+    fn actions(&self) -> Answer<Vec<String>> {
+        // SAFETY: `out` is valid.
+        let names = copied(|out| unsafe { self.0.copy_action_names(out) })?;
+        Ok(cf::items(&names).iter().map(|name| decode(name).text().into()).collect())
+    }
+
+    fn perform(&self, action: &str) -> Answer<()> {
+        // SAFETY: any string is a valid name.
+        checked(unsafe { self.0.perform_action(&CFString::from_str(action)) })
+    }
+
+    fn is_settable(&self, name: &str) -> bool {
+        let mut settable = 0;
+        // SAFETY: `settable` is valid.
+        checked(unsafe { self.0.is_attribute_settable(&CFString::from_str(name), NonNull::from(&mut settable)) })
+            .is_ok()
+            && settable != 0
+    }
+
+    fn set(&self, name: &str, value: Value<Self>) -> Answer<()> {
+        let value = encode(value).ok_or(Fault::NO_ATTRIBUTE)?;
+        // SAFETY: the value is of a type that the call can send; the app checks that it fits the attribute.
+        checked(unsafe { self.0.set_attribute_value(&CFString::from_str(name), &value) })
+    }
+
+    fn application(&self) -> Self {
+        let mut pid = 0;
+        // SAFETY: `pid` is valid.
+        unsafe { self.0.pid(NonNull::from(&mut pid)) };
+        Self::app(pid as u32)
+    }
+
+    fn window_id(&self) -> Option<u32> {
+        private::window_id(&self.0)
+    }
+
+    fn at(&self, point: Point<OnScreen>) -> Option<Self> {
+        // SAFETY: `out` is valid.
+        let hit = copied(|out| unsafe { self.0.copy_element_at_position(point.x as f32, point.y as f32, out) }).ok()?;
+        Self::of(&hit)
+    }
+}

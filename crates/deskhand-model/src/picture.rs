@@ -1,0 +1,59 @@
+use crate::{OnScreen, Rect};
+
+/// Opaque RGBA pixels of an area of the screen.
+#[derive(Clone)]
+pub struct Picture {
+    pub area: Rect<OnScreen>,
+    pub width: u32,
+    pub height: u32,
+    pub rgba: Vec<u8>,
+}
+
+impl Picture {
+    /// A window with its popups over it. The origin stays, so they widen it only to the right and below.
+    pub fn with_popups(self, popups: &[Self]) -> Self {
+        if popups.is_empty() {
+            return self;
+        }
+        let whole = popups.iter().fold(self.area, |whole, popup| whole.union(popup.area));
+        let area = Rect::new(self.area.x, self.area.y, whole.right() - self.area.x, whole.bottom() - self.area.y);
+        let pixels = |points: i32| i64::from(points) * i64::from(self.width) / i64::from(self.area.width.max(1));
+        let (width, height) = (pixels(area.width), pixels(area.height));
+        let mut rgba = [0x80, 0x80, 0x80, 0xff].repeat((width * height) as usize);
+        for part in std::iter::once(&self).chain(popups) {
+            let (left, top) = (pixels(part.area.x - area.x), pixels(part.area.y - area.y));
+            for (index, pixel) in (0..).zip(part.rgba.as_chunks::<4>().0) {
+                let (x, y) = (left + index % i64::from(part.width), top + index / i64::from(part.width));
+                if (0..width).contains(&x) && (0..height).contains(&y) {
+                    rgba[(y * width + x) as usize * 4..][..4].copy_from_slice(pixel);
+                }
+            }
+        }
+        Self { area, width: width as u32, height: height as u32, rgba }
+    }
+
+    /// All of one colour, as a failed capture is.
+    pub fn is_blank(&self) -> bool {
+        let pixels = self.rgba.as_chunks::<4>().0;
+        pixels.iter().all(|pixel| *pixel == pixels[0])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_popup_widens_a_doubled_picture_without_moving_its_origin() {
+        let plain = |area: Rect<OnScreen>, shade| {
+            let (width, height) = (2 * area.width as u32, 2 * area.height as u32);
+            Picture { area, width, height, rgba: vec![shade; (4 * width * height) as usize] }
+        };
+        let popups = [plain(Rect::new(-4, 5, 2, 1), 2), plain(Rect::new(-7, 4, 3, 1), 3)];
+
+        let whole = plain(Rect::new(-5, 5, 2, 1), 1).with_popups(&popups);
+
+        assert_eq!((whole.area, whole.width, whole.height), (Rect::new(-5, 5, 3, 1), 6, 2));
+        assert_eq!(whole.rgba.iter().step_by(4).take(6).collect::<Vec<_>>(), [&1, &1, &2, &2, &2, &2]);
+    }
+}

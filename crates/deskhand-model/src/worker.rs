@@ -1,0 +1,79 @@
+//! Calls that cannot be cancelled, each on a thread that can be left behind.
+
+use crate::{CANCEL_POLL, Code, Deadline, Error, Result};
+use parking_lot::Mutex;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::thread::JoinHandle;
+
+#[derive(Default)]
+pub struct Workers {
+    /// With the process that each is stuck in.
+    stranded: Mutex<Vec<(u32, JoinHandle<()>)>>,
+}
+
+pub struct Job<'a, T> {
+    workers: &'a Workers,
+    pid: u32,
+    thread: JoinHandle<()>,
+    answer: Receiver<T>,
+}
+
+impl Workers {
+    /// Fails, with nothing done, while an earlier call is stuck in the same process.
+    pub fn start<T: Send + 'static>(&self, pid: u32, work: impl FnOnce() -> T + Send + 'static) -> Result<Job<'_, T>> {
+        let mut stranded = self.stranded.lock();
+        stranded.retain(|(_, thread)| !thread.is_finished());
+        if stranded.iter().any(|(own, _)| *own == pid) {
+            return Err(Error::unresponsive());
+        }
+        let (reply, answer) = sync_channel(1);
+        let thread = std::thread::Builder::new().spawn(move || drop(reply.send(work()))).map_err(Error::internal)?;
+        Ok(Job { workers: self, pid, thread, answer })
+    }
+}
+
+impl<T> Job<'_, T> {
+    /// After an error the work may still be done.
+    pub fn finish(self, deadline: &Deadline) -> Result<T> {
+        loop {
+            let why = match self.answer.recv_timeout(deadline.left().min(CANCEL_POLL)) {
+                Ok(answer) => return Ok(answer),
+                Err(RecvTimeoutError::Disconnected) => return Err(Error::internal("A worker has failed.")),
+                Err(RecvTimeoutError::Timeout) if deadline.passed() => Error::unresponsive(),
+                Err(RecvTimeoutError::Timeout) => match deadline.check_cancel() {
+                    Ok(()) => continue,
+                    Err(cancelled) => cancelled,
+                },
+            };
+            self.workers.stranded.lock().push((self.pid, self.thread));
+            return Err(why);
+        }
+    }
+}
+
+impl Error {
+    pub fn unresponsive() -> Self {
+        Code::AppUnresponsive
+            .error("The app does not answer.", "Wait and try again, or use `deskhand app quit --force`.")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::time::Duration;
+
+    #[test]
+    fn a_stuck_app_costs_one_thread_and_delays_no_other() {
+        let (workers, (release, stuck)) = (Workers::default(), sync_channel::<()>(0));
+        let (soon, patient) = (Deadline::after(Duration::from_millis(10)), Deadline::after(Duration::from_secs(20)));
+
+        let abandoned = workers.start(1, move || stuck.recv()).unwrap().finish(&soon);
+
+        assert_eq!(abandoned.unwrap_err().code, Code::AppUnresponsive);
+        assert!(workers.start(1, || ()).is_err());
+        assert_eq!(workers.start(2, || 7).unwrap().finish(&patient).unwrap(), 7);
+        drop(release);
+        assert!(patient.until(Duration::from_millis(1), || Ok(workers.start(1, || ()).is_ok())).unwrap());
+    }
+}

@@ -1,0 +1,4 @@
+fn main() {
+    #[cfg(windows)]
+    deskhand_testkit::win32_form::run();
+}
