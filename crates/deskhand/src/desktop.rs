@@ -108,6 +108,8 @@ pub fn numbers() -> Result<Numbers> {
         let (mut file, mut bytes) = (&counter, [0; 8]);
         let first = file.rewind().and_then(|()| file.read_exact(&mut bytes)).map_or(1, |()| u64::from_le_bytes(bytes));
         let written = file.rewind().and_then(|()| file.write_all(&(first + BLOCK).to_le_bytes()));
-        written.and(counter.unlock()).map(|()| first..first + BLOCK).map_err(Error::internal)
+        // On Windows this unlocks twice, and Wine calls the second time an error.
+        let _ = counter.unlock();
+        written.map(|()| first..first + BLOCK).map_err(Error::internal)
     }))
 }

@@ -207,7 +207,13 @@ impl Act<'_, '_> {
         }
         let expectation = self.expect(element, text, manner)?;
         if replace {
-            self.keys(&[Key::SHORTCUT, Key::Char('a')])?;
+            if cfg!(windows) {
+                // A classic field there does not know ctrl+a.
+                self.keys(&[Key::Ctrl, Key::Home])?;
+                self.keys(&[Key::Ctrl, Key::Shift, Key::End])?;
+            } else {
+                self.keys(&[Key::SHORTCUT, Key::Char('a')])?;
+            }
             self.keys(&[Key::Backspace])?;
         }
         self.send_text(text, delay)?;

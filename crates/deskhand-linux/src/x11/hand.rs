@@ -280,10 +280,12 @@ impl X11Hand {
     fn type_text(&mut self, text: &str, deadline: &Deadline) -> Try<()> {
         let keys: Vec<_> = text.chars().map(Key::typing).collect();
         let symbols: Vec<_> = keys.iter().copied().map(keymap::symbol).collect();
+        // Qt's file dialog completes a name between keys, and keeps a folder selected if all come at once.
+        let is_qt_line = matches!(self.family, Family::Qt5 | Family::Qt6) && keys.len() < 256;
         let mut done = 0;
         while done < keys.len() {
             let ready = self.provide(&symbols[done..], deadline)?;
-            for burst in keys[done..done + ready].chunks(BURST) {
+            for burst in keys[done..done + ready].chunks(if is_qt_line { 1 } else { BURST }) {
                 deadline.check()?;
                 let mut events = Vec::new();
                 for key in burst {
@@ -297,6 +299,9 @@ impl X11Hand {
                 }
                 self.channel.keys(&events)?;
                 self.sent = true;
+                if is_qt_line {
+                    self.flush(deadline)?;
+                }
             }
             done += ready;
         }

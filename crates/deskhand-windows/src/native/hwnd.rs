@@ -183,9 +183,11 @@ impl Hwnd {
         };
         match why {
             _ if sent => Ok(answer as isize),
-            ERROR_ACCESS_DENIED => Err(crate::uia::elevated()),
-            _ if self.exists() => Err(Error::unresponsive()),
-            _ => Err(Window::closed()),
+            _ if !self.exists() => Err(Window::closed()),
+            // So ends a message to a thread that is ending, too.
+            ERROR_ACCESS_DENIED if super::process::outranks_us(self.owner_ids().1) => Err(crate::uia::elevated()),
+            ERROR_ACCESS_DENIED => Err(Window::closed()),
+            _ => Err(Error::unresponsive()),
         }
     }
 

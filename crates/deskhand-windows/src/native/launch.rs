@@ -225,7 +225,7 @@ impl Host for Win {
     }
 
     fn is_running(&self, pid: u32) -> bool {
-        Process::find(pid).is_some_and(|process| process.exit_code().is_none())
+        process::is_running(pid)
     }
 
     fn quit(&self, _: u32) -> Result<bool> {

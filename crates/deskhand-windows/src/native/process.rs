@@ -99,14 +99,18 @@ impl Process {
     }
 }
 
+pub fn is_running(pid: u32) -> bool {
+    Process::find(pid).is_some_and(|process| process.exit_code().is_none())
+}
+
 pub fn user(pid: u32) -> Option<String> {
     Process::find(pid)?.identifier(TokenUser)
 }
 
-/// Whether Windows would drop our input to it. A token that we may not even read is above ours.
+/// Whether Windows would drop our input to it. A token that we may not even read is above ours, unless it has ended.
 pub fn outranks_us(pid: u32) -> bool {
     let level = |pid| Process::find(pid)?.identifier(TokenIntegrityLevel)?.rsplit('-').next()?.parse::<u32>().ok();
-    level(std::process::id()).is_some_and(|ours| level(pid).is_none_or(|theirs| theirs > ours))
+    is_running(pid) && level(std::process::id()).is_some_and(|ours| level(pid).is_none_or(|theirs| theirs > ours))
 }
 
 pub fn names(program: &str) -> Vec<String> {

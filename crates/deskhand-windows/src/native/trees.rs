@@ -214,6 +214,9 @@ impl Win {
 
 impl Tree for Win {
     fn read(&self, window: &Window, request: &Read, deadline: &Deadline) -> Result<Reading> {
+        if !Hwnd::of(window).exists() {
+            return Err(Window::closed());
+        }
         if process::outranks_us(window.app.pid) {
             return Ok(Reading {
                 window: Node::new(Element::new(window.id), Role::Window),
