@@ -40,11 +40,8 @@ pub fn perform<A: Ax>(node: &Node, action: Action, deadline: &Deadline) -> Resul
         }
         Action::Submit => named(ax, &["AXConfirm"]),
         Action::Choose(label) if node.is(States::POPUP) => choose(ax, label, deadline),
-        // The labels are translated, but closing is always a notification's last action.
-        Action::Dismiss => match ax.actions()?.iter().rfind(|action| custom_label(action).is_some()) {
-            Some(close) => sent(ax.perform(close)),
-            None => Ok(Sent::No),
-        },
+        // Nothing but its English label tells it from the actions of the app that posted it.
+        Action::Dismiss => named(ax, &["Close", "Clear All"]),
         Action::Native(name) => named(ax, &[name]),
         _ => Ok(Sent::No),
     }

@@ -132,7 +132,7 @@ impl<S: Source> Walk<'_, S> {
         let is_root = self.request.root.as_ref() == Some(&node.element);
         node.bounds = node.bounds.filter(|bounds| !bounds.is_empty());
         // A menu may hang out of its window, and a Mac's menu bar is not in it at all.
-        let floats = node.is(States::OVERLAY) || matches!(node.role, Role::Menu | Role::MenuBar);
+        let floats = node.is(States::OVERLAY) || matches!(node.role, Role::Menu | Role::MenuBar | Role::MenuItem);
         let port = if floats { node.bounds } else { outer.port };
         node.visible = node.bounds.zip(port).and_then(|(bounds, port)| bounds.intersect(port));
         let scrolled_away = node.bounds.is_some() && node.visible.is_none();

@@ -15,7 +15,7 @@ macro_rules! call {
         let address = *ADDRESS.get_or_init(|| look_up($name));
         // SAFETY: a pointer to a function has the size of an address, and `None` is address zero.
         let function = unsafe { std::mem::transmute::<usize, Option<extern "C" fn($($kind),*) $(-> $result)?>>(address) };
-        // The signatures are those that several open-source window managers have relied on for years.
+        // Apple states no signatures. These are the ones that open-source window managers declare.
         function.map(|function| function($($argument),*))
     }};
 }

@@ -18,8 +18,9 @@ const TRANSACTION_MS: u32 = 3000;
 #[derive(Clone)]
 pub struct Automation {
     client: IUIAutomation2,
-    /// The same properties, of one element and of all below it.
+    /// The same properties: of one element, of its children, and of all below it.
     one: IUIAutomationCacheRequest,
+    level: IUIAutomationCacheRequest,
     subtree: IUIAutomationCacheRequest,
 }
 
@@ -81,9 +82,10 @@ impl Automation {
             client.SetTransactionTimeout(TRANSACTION_MS)?;
             let one = client.CreateCacheRequest()?;
             uia::CACHED.into_iter().try_for_each(|property| one.AddProperty(UIA_PROPERTY_ID(property)))?;
-            let subtree = one.Clone()?;
+            let (level, subtree) = (one.Clone()?, one.Clone()?);
+            level.SetTreeScope(TreeScope(TreeScope_Element.0 | TreeScope_Children.0))?;
             subtree.SetTreeScope(TreeScope_Subtree)?;
-            Ok(Self { client, one, subtree })
+            Ok(Self { client, one, level, subtree })
         }
     }
 
@@ -103,14 +105,13 @@ impl Automation {
         Ok(Uia::new(unsafe { element.raw.BuildUpdatedCache(&self.one) }?, false))
     }
 
+    /// In the control view, which is what a cache request filters by unless it is told otherwise.
     pub fn children(&self, element: &Uia) -> Result<Vec<Uia>> {
         // SAFETY: these take interfaces alone.
         let array = unsafe {
             match element.whole {
                 true => element.raw.GetCachedChildren(),
-                false => {
-                    element.raw.FindAllBuildCache(TreeScope_Children, &self.client.ControlViewCondition()?, &self.one)
-                }
+                false => element.raw.BuildUpdatedCache(&self.level)?.GetCachedChildren(),
             }
         };
         listed(array, element.whole)

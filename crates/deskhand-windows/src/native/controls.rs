@@ -80,6 +80,12 @@ pub fn key_target(within: Hwnd) -> Option<Hwnd> {
 fn entry(list: Hwnd, index: usize, [length, get]: [u32; 2]) -> Result<String> {
     // The system copies the whole entry, however it has grown since we asked for its length.
     const ROOM: usize = 1 << 16;
+    // One that draws its own entries may keep a pointer in place of each text.
+    let style = list.long(GWL_STYLE) as i32;
+    let has_strings = if get == LB_GETTEXT { LBS_HASSTRINGS } else { CBS_HASSTRINGS };
+    if style & (LBS_OWNERDRAWFIXED | LBS_OWNERDRAWVARIABLE) != 0 && style & has_strings == 0 {
+        return Ok(String::new());
+    }
     let Ok(length) = usize::try_from(list.ask(length, index, 0)?) else { return Ok(String::new()) };
     let mut units = vec![0u16; length + ROOM];
     list.ask(get, index, units.as_mut_ptr() as isize)?;
