@@ -54,6 +54,8 @@ pub struct Connection {
     stream: UnixStream,
     inbox: Vec<u8>,
     heard: Instant,
+    /// The answers of portals, which come as signals.
+    responses: Vec<Message>,
 }
 
 /// Calls that are sent together.
@@ -207,7 +209,7 @@ impl Connection {
 
     pub fn to_peer(address: &str, deadline: &Deadline) -> Result<Self, Fault> {
         let stream = address.split(';').find_map(open).ok_or(Fault::Gone)?;
-        let mut connection = Self { stream, inbox: Vec::new(), heard: Instant::now() };
+        let mut connection = Self { stream, inbox: Vec::new(), heard: Instant::now(), responses: Vec::new() };
         let user: String =
             rustix::process::geteuid().as_raw().to_string().bytes().map(|b| format!("{b:02x}")).collect();
         connection.say(&format!("\0AUTH EXTERNAL {user}\r\n"))?;
@@ -233,6 +235,10 @@ impl Connection {
             let mut used = 0;
             while let Some(message) = next_message(&self.inbox, &mut used)? {
                 let index = message.header().reply_serial().and_then(|serial| batch.index_of(serial.get()));
+                if is_response(&message) {
+                    self.responses.push(message);
+                    continue;
+                }
                 let longest = if received + used > PLENTY { SHORT_TEXT } else { LONGEST_TEXT };
                 if index.is_some_and(|index| replies.0[index].replace(Reply::of(message, longest)).is_none()) {
                     answered += 1;
@@ -253,6 +259,23 @@ impl Connection {
         let mut batch = Batch::default();
         let pending = call(&mut batch);
         Ok(self.run(&batch, deadline)?.get(pending))
+    }
+
+    /// Waits for a portal's answer to the request at this path.
+    pub fn await_response(&mut self, path: &str, deadline: &Deadline) -> Result<Message, Fault> {
+        loop {
+            if let Some(index) =
+                self.responses.iter().position(|own| own.header().path().is_some_and(|own| own.as_str() == path))
+            {
+                return Ok(self.responses.remove(index));
+            }
+            self.exchange(&[], deadline)?;
+            let mut used = 0;
+            while let Some(message) = next_message(&self.inbox, &mut used)? {
+                self.responses.extend(Some(message).filter(is_response));
+            }
+            self.inbox.drain(..used);
+        }
     }
 
     fn say(&mut self, line: &str) -> Result<(), Fault> {
@@ -285,6 +308,11 @@ impl Connection {
         }
         Ok(written)
     }
+}
+
+fn is_response(message: &Message) -> bool {
+    message.message_type() == MessageType::Signal
+        && message.header().member().is_some_and(|member| member.as_str() == "Response")
 }
 
 fn next_message(inbox: &[u8], used: &mut usize) -> Result<Option<Message>, Fault> {

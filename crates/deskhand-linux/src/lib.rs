@@ -1,4 +1,5 @@
-//! The Linux backend: trees and actions through AT-SPI; windows, pictures and input through X11.
+//! The Linux backend: trees and actions through AT-SPI; windows, pictures and input through X11 or
+//! Wayland.
 
 #![cfg(target_os = "linux")]
 
@@ -7,7 +8,9 @@ mod dbus;
 mod launch;
 mod process;
 pub mod sandbox;
+mod server;
 mod shell;
+mod wayland;
 mod x11;
 
 pub use dbus::calls as bus_calls;
@@ -17,9 +20,9 @@ use atspi::{Accessibility, Frame};
 use deskhand_model::*;
 use parking_lot::Mutex;
 use process::Process;
+use server::Server;
 use std::sync::Arc;
 use std::time::Duration;
-use x11::Display;
 
 /// How long an app may take to put a new window, or a page, on the accessibility bus.
 const TREE_PATIENCE: Duration = Duration::from_millis(1000);
@@ -28,19 +31,17 @@ const TREE_POLL: Duration = Duration::from_millis(40);
 /// Connects to nothing at first, so that what needs no display or bus works without one.
 #[derive(Default)]
 pub struct Linux {
-    display: Mutex<Option<Arc<Display>>>,
-    accessibility: Accessibility,
+    server: Mutex<Option<Arc<dyn Server>>>,
+    accessibility: Arc<Accessibility>,
 }
 
 impl Linux {
     /// Connects again after the server has gone.
-    fn display(&self) -> Result<Arc<Display>> {
-        let mut slot = self.display.lock();
-        let display = match slot.take().filter(|display| display.is_alive()) {
-            Some(display) => display,
-            None => Display::open()?,
-        };
-        Ok(slot.insert(display).clone())
+    fn server(&self) -> Result<Arc<dyn Server>> {
+        let mut slot = self.server.lock();
+        let server =
+            slot.take().filter(|server| server.is_alive()).map_or_else(|| server::open(&self.accessibility), Ok)?;
+        Ok(slot.insert(server).clone())
     }
 
     /// The inner error says why a window has no accessible.
@@ -48,8 +49,8 @@ impl Linux {
         if let Some(frame) = self.accessibility.known_frame(window) {
             return Ok(Ok(frame));
         }
-        let display = self.display()?;
-        let windows = display.windows()?;
+        let server = self.server()?;
+        let windows = server.windows(deadline)?;
         self.accessibility.forget(|id| windows.iter().any(|window| window.id == id));
         let twin = |other: &&Window| {
             other.same_app(window)
@@ -57,10 +58,10 @@ impl Linux {
                 && (&other.title, other.content()) == (&window.title, window.content())
         };
         let twins_before = windows.iter().filter(twin).count();
-        let place = display.placement(window)?;
+        let place = server.placement(window)?;
         let patience = deadline.at_most(TREE_PATIENCE);
         loop {
-            let registry = match self.accessibility.registry(|| display.accessibility_bus(), deadline) {
+            let registry = match self.accessibility.registry(|| server.accessibility_bus(), deadline) {
                 Ok(registry) => registry,
                 Err(no_bus) => return Ok(Err(no_bus)),
             };
@@ -79,11 +80,11 @@ impl Linux {
     }
 
     fn read_frame(&self, frame: &Frame, window: &Window, request: &Read, deadline: &Deadline) -> Result<Reading> {
-        let display = self.display()?;
+        let server = self.server()?;
         if frame.toolkit().is_browser() {
-            display.keep_awake(window, deadline)?;
+            server.keep_awake(window, deadline)?;
         }
-        let place = display.placement(window)?;
+        let place = server.placement(window)?;
         let patience = deadline.at_most(TREE_PATIENCE.min(deadline.left() / 2));
         loop {
             let reading = frame.read(&place, request, deadline)?;
@@ -98,24 +99,23 @@ impl Linux {
 
 impl Host for Linux {
     fn capabilities(&self, deadline: &Deadline) -> Vec<Capability> {
-        let display = self.display();
-        let advertised = || display.as_ref().ok()?.accessibility_bus();
-        let registry = self.accessibility.registry(advertised, deadline);
-        let session = atspi::session_bus(deadline);
-        let with_display = |check: fn(&Display) -> Result<String>| display.clone().and_then(|display| check(&display));
-
-        vec![
-            Capability::checked("display", with_display(|display| Ok(format!("X11 {}", display.name())))),
-            Capability::checked("window_manager", with_display(Display::window_manager)),
-            Capability::checked("session_bus", session.map(|_| "connected".into())),
+        let server = self.server();
+        let registry = self.accessibility.registry(|| server.as_ref().ok()?.accessibility_bus(), deadline);
+        let mut all = match server {
+            Ok(server) => server.capabilities(deadline),
+            Err(error) => ["display", "window_manager", "screenshots", "foreground_input", "second_pointer"]
+                .map(|name| Capability::checked(name, Err(error.clone())))
+                .into(),
+        };
+        let buses = [
+            Capability::checked("session_bus", atspi::session_bus(deadline).map(|_| "connected".into())),
             Capability::checked(
                 "accessibility",
                 registry.map(|registry| format!("AT-SPI, {} apps", registry.roots.len())),
             ),
-            Capability::checked("screenshots", with_display(Display::check_capture)),
-            Capability::checked("foreground_input", with_display(Display::check_test_input)),
-            Capability::checked("second_pointer", with_display(Display::check_second_pointer)),
-        ]
+        ];
+        all.splice(2..2, buses);
+        all
     }
 
     fn find_app(&self, name: &str, caller: &Caller) -> Result<Program> {
@@ -123,9 +123,9 @@ impl Host for Linux {
     }
 
     fn launch(&self, launch: &Launch, _: &Deadline) -> Result<Box<dyn Launched>> {
-        let display = self.display()?;
-        let plan = launch::Plan::new(launch, display.accessibility_bus())?;
-        let guard = if launch.foreground { None } else { Some(display.guard(x11::Ward::Launch(plan.kin.clone()))?) };
+        let server = self.server()?;
+        let plan = launch::Plan::new(launch, server.accessibility_bus())?;
+        let guard = if launch.foreground { None } else { Some(server.watch(x11::Ward::Launch(plan.kin.clone()))?) };
         plan.start(guard)
     }
 
@@ -152,49 +152,49 @@ impl Host for Linux {
     }
 
     fn shut_down(&self) {
-        if let Some(display) = self.display.lock().take() {
-            display.ledger.undo_all();
+        if let Some(server) = self.server.lock().take() {
+            server.shut_down();
         }
     }
 }
 
 impl Windows for Linux {
-    fn windows(&self, _: &Deadline) -> Result<Vec<Window>> {
-        Ok(self.display()?.windows()?)
+    fn windows(&self, deadline: &Deadline) -> Result<Vec<Window>> {
+        self.server()?.windows(deadline)
     }
 
     fn arrange(&self, window: &Window, change: Arrange, deadline: &Deadline) -> Result<()> {
-        Ok(self.display()?.arrange(window, change, deadline)?)
+        self.server()?.arrange(window, change, deadline)
     }
 
-    fn spaces(&self, _: &Deadline) -> Result<Spaces> {
-        Ok(self.display()?.spaces()?)
+    fn spaces(&self, deadline: &Deadline) -> Result<Spaces> {
+        self.server()?.spaces(deadline)
     }
 
-    fn switch_space(&self, index: u32, _: &Deadline) -> Result<()> {
-        Ok(self.display()?.switch_space(index)?)
+    fn switch_space(&self, index: u32, deadline: &Deadline) -> Result<()> {
+        self.server()?.switch_space(index, deadline)
     }
 }
 
 impl Clipboard for Linux {
     fn offer(&self, deadline: &Deadline) -> Result<Offer> {
-        Ok(self.display()?.clipboard_offer(deadline)?)
+        self.server()?.offer(deadline)
     }
 
     fn fetch(&self, format: &str, most: usize, deadline: &Deadline) -> Result<Option<Clip>> {
-        Ok(self.display()?.fetch_clip(format, most, deadline)?)
+        self.server()?.fetch(format, most, deadline)
     }
 
     fn fetch_all(&self, most: usize, deadline: &Deadline) -> Result<Vec<Clip>> {
-        Ok(self.display()?.fetch_clips(most, deadline)?)
+        self.server()?.fetch_all(most, deadline)
     }
 
-    fn put(&self, clips: Vec<Clip>, _: &Deadline) -> Result<Box<dyn Lease>> {
-        Ok(self.display()?.put_clips(clips)?)
+    fn put(&self, clips: Vec<Clip>, deadline: &Deadline) -> Result<Box<dyn Lease>> {
+        self.server()?.put(clips, deadline)
     }
 
     fn holds_clipboard(&self) -> bool {
-        self.display.lock().as_ref().is_some_and(|display| display.holds_clipboard())
+        self.server.lock().as_ref().is_some_and(|server| server.holds_clipboard())
     }
 }
 
@@ -235,7 +235,7 @@ impl Tree for Linux {
     }
 
     fn is_obstructed(&self, window: &Window, node: &Node, at: Point<InWindow>, deadline: &Deadline) -> Result<bool> {
-        self.frame(window, deadline)??.is_obstructed(&self.display()?.placement(window)?, node, at, deadline)
+        self.frame(window, deadline)??.is_obstructed(&self.server()?.placement(window)?, node, at, deadline)
     }
 
     fn perform(&self, window: &Window, node: &Node, action: Action, deadline: &Deadline) -> Result<Sent> {
@@ -244,33 +244,33 @@ impl Tree for Linux {
 }
 
 impl Input for Linux {
-    fn routes(&self, window: &Window, gesture: Gesture, _: &Deadline) -> Result<Vec<Route>> {
-        self.display()?.routes(window, gesture)
+    fn routes(&self, window: &Window, gesture: Gesture, deadline: &Deadline) -> Result<Vec<Route>> {
+        self.server()?.routes(window, gesture, deadline)
     }
 
     fn hand(&self, window: &Window, grip: Grip, second_pointer: bool, deadline: &Deadline) -> Result<Box<dyn Hand>> {
-        self.display()?.hand(window, grip, second_pointer, deadline)
+        self.server()?.hand(window, grip, second_pointer, deadline)
     }
 
-    fn guard(&self, window: &Window, _: &Deadline) -> Result<Box<dyn Guard>> {
-        self.display()?.guard(x11::Ward::Window(Box::new(window.clone())))
+    fn guard(&self, window: &Window, deadline: &Deadline) -> Result<Box<dyn Guard>> {
+        self.server()?.guard(window, deadline)
     }
 
-    fn guard_process(&self, pid: u32, _: &Deadline) -> Result<Box<dyn Guard>> {
-        self.display()?.guard(x11::Ward::Process(pid))
+    fn guard_process(&self, pid: u32, deadline: &Deadline) -> Result<Box<dyn Guard>> {
+        self.server()?.guard_process(pid, deadline)
     }
 }
 
 impl Capture for Linux {
-    fn screens(&self, _: &Deadline) -> Result<Vec<Screen>> {
-        Ok(self.display()?.screens()?)
+    fn screens(&self, deadline: &Deadline) -> Result<Vec<Screen>> {
+        self.server()?.screens(deadline)
     }
 
     fn capture_window(&self, window: &Window, deadline: &Deadline) -> Result<Picture> {
-        Ok(self.display()?.capture_window(window, deadline)?)
+        self.server()?.capture_window(window, deadline)
     }
 
-    fn capture_screen(&self, area: Rect<OnScreen>, _: &Deadline) -> Result<Picture> {
-        Ok(self.display()?.capture_screen(area)?)
+    fn capture_screen(&self, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Picture> {
+        self.server()?.capture_screen(area, deadline)
     }
 }

@@ -236,7 +236,19 @@ impl Act<'_, '_> {
         let hand_first = node.is(States::POPUP | States::WANTS_INPUT)
             || self.window().has_menu_open()
             || !(node.role.is_control() || node.is(States::WANTS_ACTION));
+        let hand_first = hand_first && (node.visible.is_some() || node.is(States::OFFSCREEN));
         self.climb(element, Action::Press, gesture, hand_first, |act| act.click_by_hand(element, gesture))
+    }
+
+    /// Clicks in a menu as a person does, unless no pointer can be aimed there.
+    pub fn click_in_menu(&mut self, element: &Element) -> Result<()> {
+        let node = self.node(element)?;
+        let can_aim = (node.visible.is_some() || node.is(States::OFFSCREEN)) && self.has_hand(Gesture::Menu);
+        if !can_aim && self.perform(element, Action::Press)? {
+            Ok(())
+        } else {
+            self.click_by_hand(element, Gesture::Menu)
+        }
     }
 
     pub fn click_by_hand(&mut self, element: &Element, gesture: Gesture) -> Result<()> {

@@ -69,7 +69,7 @@ impl Act<'_, '_> {
         self.include(element.clone())?;
         let (node, before) = (self.node(element)?.clone(), self.view.clone());
         if node.role == Role::MenuItem || (node.role == Role::Button && node.is(States::POPUP | States::CHECKABLE)) {
-            self.click_by_hand(element, Gesture::Menu)?;
+            self.click_in_menu(element)?;
         } else {
             self.point_at(element, Gesture::Menu)?;
             self.tap(Button::Right, Duration::ZERO)?;
@@ -121,7 +121,7 @@ impl Act<'_, '_> {
             item.children = self.open_menu(&item.element)?;
         }
         self.include(clickable(&item, path)?.element.clone())?;
-        self.click_by_hand(&item.element, Gesture::Menu)
+        self.click_in_menu(&item.element)
     }
 
     /// Having only looked into menus and closed them again is no input that a caller must reckon with.

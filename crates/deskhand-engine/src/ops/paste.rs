@@ -15,7 +15,7 @@ const BLIND_DELAY: Duration = Duration::from_millis(700);
 pub struct Paste {
     #[command(flatten)]
     content: Content,
-    /// How long after the app has taken it the clipboard is put back [default: 150ms; 700ms on macOS and Windows]
+    /// How long after the app has taken it the clipboard is put back [default: 150ms; 700ms off X11]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     restore_delay: Option<Duration>,
     #[command(flatten)]

@@ -23,6 +23,8 @@ pub struct Placement<'a> {
     pub window: &'a Window,
     /// With its shadow.
     pub client: Rect<OnScreen>,
+    /// Its toolkit does not know where it is, and counts in the units of its bounds, as on Wayland.
+    pub local: bool,
 }
 
 /// Maps a toolkit's units to points in the window.
@@ -31,6 +33,8 @@ pub struct Mapping {
     scale: f64,
     dx: i32,
     dy: i32,
+    /// False if the toolkit may count from some other corner than we take it to.
+    pub certain: bool,
 }
 
 /// A child of an app's root: a window, a dialog or a popup.
@@ -98,6 +102,9 @@ impl Frame {
     pub(super) fn mapping(&self, link: &mut Link, place: &Placement) -> Result<Mapping> {
         let extents = link.ask(|batch| self.object.extents(batch, self.toolkit().coordinates()))?;
         let (x, y, width, height) = extents.ok_or_else(gone)?;
+        if place.local && self.toolkit != Toolkit::Gtk4 {
+            return self.local_mapping(link, place.window, (x, y, width, height));
+        }
         let scale = place.scale(width);
         let scaled = |units: i32| (f64::from(units) * scale).round() as i32;
         let content = place.window.bounds;
@@ -109,7 +116,40 @@ impl Frame {
             }
             _ => (-content.x, -content.y),
         };
-        Ok(Mapping { scale, dx, dy })
+        Ok(Mapping { scale, dx, dy, certain: true })
+    }
+
+    /// A window that draws its own frame has a shadow that the compositor does not count, or a title bar that it does.
+    fn local_mapping(&self, link: &mut Link, window: &Window, (x, y, width, height): Extents) -> Result<Mapping> {
+        let (wider, taller) = (window.bounds.width - width, window.bounds.height - height);
+        let corner = match self.toolkit {
+            _ if (wider, taller) == (0, 0) => Some((x, y)),
+            Toolkit::Qt if (0..=taller).contains(&wider) => Some((x - wider / 2, y - (taller - wider / 2))),
+            // Its title bar and its content fill what is inside the shadow.
+            Toolkit::Gtk3 => {
+                let children = link.ask(|batch| self.object.children(batch))?.unwrap_or_default();
+                let extents =
+                    link.ask_each(&children, |batch, child| child.extents(batch, self.toolkit.coordinates()))?;
+                let corners = extents
+                    .into_iter()
+                    .flatten()
+                    .filter(|(x, _, width, _)| *x > NOWHERE && *width == window.bounds.width);
+                corners.map(|(x, y, ..)| (x, y)).min()
+            }
+            _ => None,
+        };
+        let (left, top) = corner.unwrap_or((x - wider / 2, y - taller / 2));
+        Ok(Mapping { scale: 1.0, dx: -left, dy: -top, certain: corner.is_some() })
+    }
+
+    pub(super) fn of(app: Arc<App>, object: Object) -> Self {
+        Self { toolkit: app.toolkit, app, object }
+    }
+
+    /// Returns once the app has been round its main loop, and so has taken in the input that had reached it.
+    pub fn catch_up(&self, deadline: &Deadline) -> Result<()> {
+        let mut link = self.app.link(deadline)?;
+        (0..2).try_for_each(|_| link.ask(|batch| self.object.state(batch)).map(drop))
     }
 }
 
@@ -137,6 +177,9 @@ impl Placement<'_> {
     fn scale(&self, width: i32) -> f64 {
         /// Borders and rounding make a ratio miss by this much.
         const SLACK: f64 = 0.06;
+        if self.local {
+            return 1.0;
+        }
         let ratio = |rect: Rect<OnScreen>| f64::from(rect.width) / f64::from(width.max(1));
         let whole = [self.client, self.window.frame, self.window.bounds].map(ratio).into_iter().find(|ratio| {
             (1.0..=4.0).contains(&ratio.round()) && (ratio - ratio.round()).abs() < SLACK * ratio.round()

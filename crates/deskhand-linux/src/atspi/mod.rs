@@ -7,6 +7,7 @@ mod frame;
 mod grid;
 mod hit;
 mod inventory;
+mod listing;
 mod native;
 mod object;
 mod page;
@@ -17,6 +18,7 @@ mod toolkit;
 mod walk;
 
 pub use frame::{Frame, Placement};
+pub use listing::Top;
 pub use toolkit::Toolkit;
 
 use crate::dbus::{BUS, Batch, Connection, Fault, Target};
@@ -40,6 +42,7 @@ pub struct Accessibility {
     frames: Mutex<HashMap<(WindowId, u32), Frame>>,
     /// Windows that their apps have not listed in good time, such as Chromium's file dialog.
     unlisted: Mutex<HashSet<WindowId>>,
+    census: listing::Census,
 }
 
 /// The apps on the bus, each with its process.

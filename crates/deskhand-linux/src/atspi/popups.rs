@@ -29,7 +29,8 @@ impl Walk<'_> {
         };
         let near = |a: i32, b: i32| (0..=PADDING).contains(&(a - b));
         let mut menus = self.window.popups.iter().filter(|popup| !popup.tooltip).map(|popup| popup.bounds);
-        let Some(popup) = menus.find(|popup| near(popup.width, own.width) && near(popup.height, own.height)) else {
+        let known = menus.find(|popup| near(popup.width, own.width) && near(popup.height, own.height));
+        let Some(popup) = known.or(self.local.then_some(own)) else {
             return;
         };
         let placed = near(own.x, popup.x) && near(own.y, popup.y);

@@ -33,6 +33,8 @@ pub struct Walk<'a> {
     pub toolkit: Toolkit,
     pub request: &'a Read,
     pub window: &'a Window,
+    /// As in `Placement`.
+    pub local: bool,
     pub items: Vec<Item>,
     pub queue: VecDeque<Candidate>,
     /// The elements that the request names, and their ancestors.
@@ -103,8 +105,13 @@ struct Probe {
 impl Frame {
     pub fn read(&self, place: &Placement, request: &Read, deadline: &Deadline) -> Result<Reading> {
         let mut link = self.app.link(deadline)?;
+        let (mapping, mut window) = (self.mapping(&mut link, place)?, place.window.clone());
+        for popup in window.popups.iter_mut().filter(|_| place.local) {
+            let Rect { x, y, width, height, .. } = popup.bounds;
+            popup.bounds = mapping.rect((x, y, width, height)).unwrap_or_default();
+        }
         let scope = Scope {
-            mapping: self.mapping(&mut link, place)?,
+            mapping,
             clip: place.window.content(),
             depth: 0,
             scrolled: false,
@@ -123,7 +130,8 @@ impl Frame {
             link,
             toolkit: self.toolkit(),
             request,
-            window: place.window,
+            window: &window,
+            local: place.local,
             items: vec![root],
             queue: VecDeque::new(),
             path: HashSet::new(),
@@ -141,8 +149,23 @@ impl Frame {
         // LibreOffice would list thousands of objects.
         let visited = if walk.items.iter().any(|item| item.scope.office) { 0 } else { walk.seen.len() };
         self.app.visited.store(visited as u32, Ordering::Relaxed);
-        Ok(walk.assemble())
+        let mut reading = walk.assemble();
+        if place.local {
+            reading.window.children.iter_mut().for_each(|child| unplace(child, !mapping.certain, &window));
+        }
+        Ok(reading)
     }
+}
+
+/// A Wayland compositor may put a popup elsewhere than its app asked, and tells us nothing.
+fn unplace(node: &mut Node, unknown: bool, window: &Window) {
+    let fills = |popup: &deskhand_model::Popup| node.bounds == Some(popup.bounds);
+    let unknown = unknown || node.is(States::OVERLAY) || node.role == Role::Menu || window.popups.iter().any(fills);
+    if unknown {
+        (node.bounds, node.visible) = (None, None);
+    }
+    let is_opener = node.role == Role::MenuItem;
+    node.children.iter_mut().for_each(|child| unplace(child, unknown || is_opener, window));
 }
 
 impl Item {

@@ -71,14 +71,14 @@ impl Shell for Linux {
         }
         // A server that starts on demand ends when it has nothing to show.
         let on_demand = session.ask(|batch| batch.call::<Vec<String>>(BUS, BUS.name, "ListActivatableNames", &()))?;
-        let has_panel = self.display()?.windows()?.iter().any(|window| window.kind == deskhand_model::Kind::Panel);
+        let has_panel =
+            self.server()?.windows(deadline)?.iter().any(|window| window.kind == deskhand_model::Kind::Panel);
         match has_panel && on_demand.is_some_and(|names| names.iter().any(|name| name == NAME)) {
             true => Ok(()),
             false => unsupported("No notification server is running on this desktop."),
         }
     }
 
-    /// There is no standard for this. Xfce keeps the setting in a service that any program may write to.
     fn flyouts(&self) -> &'static [Flyout] {
         &[]
     }
@@ -87,6 +87,7 @@ impl Shell for Linux {
         Err(Code::NotSupported.error("This desktop has no such surface.", "See `deskhand status`."))
     }
 
+    /// There is no standard for this. Xfce keeps the setting in a service that any program may write to.
     fn hide_panel(&self, panel: &Window, hidden: bool, deadline: &Deadline) -> Result<()> {
         const XFCONF: Target = Target { name: "org.xfce.Xfconf", path: "/org/xfce/Xfconf" };
         const CHANNEL: &str = "xfce4-panel";
@@ -111,7 +112,7 @@ impl Shell for Linux {
     }
 
     fn permissions(&self, deadline: &Deadline) -> Vec<Capability> {
-        let free = || self.display().map(|_| "X11 needs no grant".to_owned());
+        let free = || self.server().and_then(|server| server.consent(deadline));
         let switch = Session::open(deadline)
             .and_then(|mut session| session.ask(|batch| batch.get::<bool>(ACCESSIBILITY, STATUS, "IsEnabled")));
         let off = || {
@@ -129,12 +130,13 @@ impl Shell for Linux {
     }
 
     fn request_permissions(&self, deadline: &Deadline) -> Result<String> {
+        let consent = self.server()?.request_consent(deadline)?.map(|note| note + "\n").unwrap_or_default();
         let no_bus = || Code::DesktopUnavailable.error("There is no accessibility bus.", "Install at-spi2-core.");
         Session::open(deadline)?
             .ask(|batch| batch.set(ACCESSIBILITY, STATUS, "IsEnabled", true))?
             .ok_or_else(no_bus)?;
-        Ok("Accessibility is switched on for apps that start from now on. That is saved in your settings, as \
-            org.gnome.desktop.interface toolkit-accessibility. No screen reader is started."
-            .into())
+        Ok(consent
+            + "Accessibility is switched on for apps that start from now on. That is saved in your settings, as \
+            org.gnome.desktop.interface toolkit-accessibility. No screen reader is started.")
     }
 }

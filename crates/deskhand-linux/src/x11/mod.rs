@@ -16,9 +16,12 @@ mod pair;
 mod pointer;
 mod routes;
 mod sentry;
+mod server;
 mod windows;
 
 pub use guard::Ward;
+pub use keymap::symbol;
+pub use server::X11;
 
 use client::{Client, Id, Try};
 use deskhand_model::{Code, Deadline, OnScreen, Point, Result, Turns, Window};
@@ -81,6 +84,11 @@ impl Display {
                 Err(_) => return false,
             }
         }
+    }
+
+    /// It has had an extension that says so since version 23.1, and named its screens so before.
+    pub fn is_xwayland(&self) -> bool {
+        self.require("XWAYLAND").is_ok() || self.screens().is_ok_and(|screens| screens[0].name.starts_with("XWAYLAND"))
     }
 
     pub fn name(&self) -> &str {

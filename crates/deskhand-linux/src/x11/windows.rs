@@ -133,7 +133,7 @@ impl Display {
     pub fn placement<'a>(&self, window: &'a Window) -> Try<Placement<'a>> {
         let (x, id) = (&self.x, window.id.0 as Id);
         let client = grown(window.bounds, &x.property(id, x.atoms._GTK_FRAME_EXTENTS)?, 1);
-        Ok(Placement { window, client })
+        Ok(Placement { window, client, local: false })
     }
 
     /// Where a window's content is now.

@@ -4,7 +4,7 @@ use super::{Mac, listing, shell};
 use deskhand_model::*;
 use objc2_app_kit::NSScreen;
 use objc2_core_foundation::CGRect;
-use std::io::BufReader;
+
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -52,17 +52,7 @@ fn capture(what: String, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Pi
     let none = |_| {
         Code::ActionFailed.error("macOS made no picture.", "Check that the window is open and the screen unlocked.")
     };
-    let mut decoder = png::Decoder::new(BufReader::new(std::fs::File::open(&path).map_err(none)?));
-    decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
-    let mut reader = decoder.read_info().map_err(Error::internal)?;
-    let mut rgba = vec![0; reader.output_buffer_size().unwrap_or_default()];
-    let png::OutputInfo { width, height, color_type, .. } = reader.next_frame(&mut rgba).map_err(Error::internal)?;
-    if color_type != png::ColorType::Rgba {
-        return Err(Error::internal(format!("screencapture wrote {color_type:?} pixels.")));
-    }
-    // A window's round corners are clear.
-    rgba.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = u8::MAX);
-    Ok(Picture { area, width, height, rgba })
+    Picture::from_png(&std::fs::read(&path).map_err(none)?, area)
 }
 
 impl Capture for Mac {

@@ -9,8 +9,8 @@ use deskhand_model::{Error, Result};
 use serde_json::{Map, json};
 
 /// What leads to the desktop and to its daemon. The values change with each login, so they are passed on by name.
-const VARIABLES: [&str; 5] =
-    ["DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"];
+const VARIABLES: [&str; 6] =
+    ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"];
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Client {

@@ -43,5 +43,9 @@ pub fn desktop_name(caller: &Caller) -> String {
     let server = |name: &str| {
         name.rsplit_once('.').filter(|(host, _)| host.contains(':')).map_or(name, |(server, _)| server).into()
     };
-    caller.variable("DISPLAY").map_or("none".into(), server)
+    caller
+        .variable("DISPLAY")
+        .map(server)
+        .or(caller.variable("WAYLAND_DISPLAY").map(String::from))
+        .unwrap_or("none".into())
 }

@@ -3,34 +3,39 @@
 #[cfg(windows)]
 mod notepad;
 mod stage;
+#[cfg(target_os = "linux")]
+mod wayland;
 
 use deskhand_testkit::{Ran, Toolkit, eventually};
-use stage::Stage;
+use stage::{Place, Stage};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_deskhand");
 
-/// Each story on each stage.
-macro_rules! on {
-    ($($(#[$only:meta])* $name:ident: $options:literal, $toolkit:expr;)*) => {$(
-        $(#[$only])*
-        mod $name {
-            use super::*;
-            on!(@ $options, $toolkit, reading_and_accessibility, keys_and_pointer, the_desktop_around_it);
-        }
-    )*};
-    (@ $options:literal, $toolkit:expr, $($story:ident),*) => {$(
-        #[test]
-        fn $story() {
-            super::$story(&Stage::start($options, $toolkit))
-        }
-    )*};
+/// Each story gets a new form, and is told even if one before it has failed.
+fn conforms(place: &dyn Place, toolkit: Option<Toolkit>) {
+    let told = [reading_and_accessibility, keys_and_pointer, the_desktop_around_it].map(|story| {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| story(&Stage::set(place, toolkit)))).is_ok()
+    });
+    assert_eq!(told, [true; 3]);
 }
 
-on! {
-    #[cfg(target_os = "linux")] x11: "", Some(Toolkit::Gtk3);
-    #[cfg(windows)] win32: "", None::<Toolkit>;
-    // Wine has no UI Automation, and so `scripts/cross` skips this one.
-    #[cfg(not(target_os = "linux"))] qt: "", Some(Toolkit::Qt6);
+#[test]
+#[cfg(target_os = "linux")]
+fn x11() {
+    conforms(&deskhand_testkit::Desktop::start(PROGRAM, ""), Some(Toolkit::Gtk3));
+}
+
+#[test]
+#[cfg(windows)]
+fn win32() {
+    conforms(&stage::Own::take(), None);
+}
+
+/// Wine has no UI Automation, and so `scripts/cross` leaves this one out.
+#[test]
+#[cfg(not(target_os = "linux"))]
+fn qt() {
+    conforms(&stage::Own::take(), Some(Toolkit::Qt6));
 }
 
 /// In the background, unless that is refused with nothing sent.
@@ -38,10 +43,10 @@ on! {
 fn somehow(stage: &Stage, line: &str) -> Ran {
     let ran = stage.run(line);
     if ran.json["error"]["code"] != "FOREGROUND_REQUIRED" {
-        return ran.ok();
+        return ran;
     }
     ran.refused("FOREGROUND_REQUIRED");
-    stage.run(&format!("{line} --foreground")).ok()
+    stage.run(&format!("{line} --foreground"))
 }
 
 fn reading_and_accessibility(stage: &Stage) {
@@ -59,7 +64,7 @@ fn reading_and_accessibility(stage: &Stage) {
     stage.run("verify --on textfield:Name --value-equals 'Zoë 日本語'").ok();
     stage.run("type 123456 --on textfield:Code").effect("partial");
     form.logs("Code", "1234");
-    somehow(stage, "set-value hunter2 --on textfield:Password").effect("unverifiable");
+    somehow(stage, "set-value hunter2 --on textfield:Password").ok().effect("unverifiable");
     form.logs("Password", "hunter2");
     assert!(!stage.run("see").ok().json.to_string().contains("hunter2"));
 
@@ -95,11 +100,21 @@ fn keys_and_pointer(stage: &Stage) {
     let command = if cfg!(target_os = "macos") { "cmd" } else { "ctrl" };
     for (flag, across, text) in [("", 30, "é😀 a"), ("--foreground", 70, "ß€ B")] {
         form.forget();
-        somehow(stage, &format!("click --at {},{} --modifiers shift {flag}", x + across, y + 40));
+        somehow(stage, &format!("click --at {},{} --modifiers shift {flag}", x + across, y + 40)).ok();
         form.logs_such("down", "shift+1 at that point", lands("shift+1", across));
-        somehow(stage, &format!("type '{text}' --clear --delay 1ms --on textfield:Name {flag}")).confirmed();
-        form.logs("Name", text);
-        somehow(stage, &format!("press {command}+shift+y {flag}"));
+        let typed = |text| somehow(stage, &format!("type '{text}' --clear --delay 1ms --on textfield:Name {flag}"));
+        typed("aB1! ~").confirmed();
+        form.logs("Name", "aB1! ~");
+        // Where only the person's layout can be typed, the rest is refused before the field is cleared.
+        let foreign = typed(text);
+        let is_refused = foreign.json["error"]["details"]["kind"] == "outside_layout";
+        form.logs("Name", if is_refused { "aB1! ~" } else { text });
+        if is_refused {
+            foreign.refused("NOT_SUPPORTED")
+        } else {
+            foreign.confirmed()
+        };
+        somehow(stage, &format!("press {command}+shift+y {flag}")).ok();
         form.logs("key", "ctrl+shift+y");
     }
     stage.run("click --at 5000,5000").refused("INVALID_ARGS");
@@ -129,7 +144,7 @@ fn the_desktop_around_it(stage: &Stage) {
     somehow(stage, "paste 'ours ü' --on textfield:Name").confirmed();
     form.logs("Name", "ours ü");
     assert_eq!(stage.run("clipboard get").ok().data("text"), "theirs é");
-    somehow(stage, "paste --on textfield:Name");
+    somehow(stage, "paste --on textfield:Name").ok();
     form.logs("Name", "ours ütheirs é");
     stage.run("clipboard set '<b>é</b>' --mime text/html").confirmed();
     stage.run("clipboard set --file form.png").confirmed();

@@ -1,10 +1,11 @@
 use crate::somehow;
-use crate::stage::Stage;
+use crate::stage::{Own, Stage};
 use deskhand_testkit::eventually;
 
 #[test]
 fn a_file_is_edited_and_saved_through_its_question() {
-    let stage = Stage::start("", None);
+    let own = Own::take();
+    let stage = Stage::set(&own, None);
     std::fs::write(stage.path("a note.txt"), "").unwrap();
     let pid = stage.run("app launch notepad --open 'a note.txt' --wait-ready").confirmed().data("pid").clone();
 

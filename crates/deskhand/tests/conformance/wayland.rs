@@ -1,0 +1,113 @@
+use crate::stage::Stage;
+use crate::{PROGRAM, conforms};
+use deskhand_testkit::{Session, Toolkit, eventually};
+use serde_json::Value;
+
+/// GNOME Shell finds the extension only at the next login.
+fn gnome() -> Session {
+    let mut session = Session::start(PROGRAM, "gnome");
+    session.run("see --screen 0 --screenshot before.png").fails("PERM_DENIED");
+    assert!(session.run("permissions request").data("note").as_str().unwrap().contains("Log out"));
+    session.log_in();
+    session.run("permissions request").confirmed();
+    session
+}
+
+#[test]
+fn sway_gtk() {
+    let session = Session::start(PROGRAM, "sway");
+    [Toolkit::Gtk3, Toolkit::Gtk4].into_iter().for_each(|toolkit| conforms(&session, Some(toolkit)));
+}
+
+#[test]
+fn sway_qt() {
+    conforms(&Session::start(PROGRAM, "sway"), Some(Toolkit::Qt5));
+}
+
+#[test]
+fn gnome_gtk() {
+    let session = gnome();
+    [Toolkit::Gtk3, Toolkit::Gtk4].into_iter().for_each(|toolkit| conforms(&session, Some(toolkit)));
+}
+
+#[test]
+fn gnome_qt() {
+    conforms(&gnome(), Some(Toolkit::Qt6));
+}
+
+/// The window that has the person's keyboard, as sway itself tells it.
+fn persons_focus(session: &Session) -> Value {
+    let seats: Value =
+        serde_json::from_slice(&session.program("swaymsg").args(["-t", "get_seats"]).output().unwrap().stdout).unwrap();
+    seats.as_array().unwrap().iter().find(|seat| seat["name"] == "seat0").unwrap()["focus"].clone()
+}
+
+#[test]
+fn on_sway_the_person_keeps_their_keyboard_and_a_cover_gets_no_click() {
+    let session = Session::start(PROGRAM, "sway");
+    let theirs = Stage::set(&session, Some(Toolkit::Gtk3));
+    let focus = persons_focus(&session);
+    let ours = Stage::set(&session, Some(Toolkit::Gtk4));
+    eventually("the person is back", || persons_focus(&session) == focus);
+
+    assert_eq!(
+        ours.run("type 'Zoë 日本語 😀' --delay 1ms --on textfield:Name").confirmed().data("delivery"),
+        "background"
+    );
+    ours.form.logs("Name", "Zoë 日本語 😀");
+    ours.run("scroll --on Pad --dy 1").ok();
+    ours.form.logs("wheel", serde_json::json!([0, 1]));
+    ours.run("press super+a").refused("FOREGROUND_REQUIRED");
+    assert_eq!(persons_focus(&session), focus);
+
+    let target = format!("--pid {}", ours.form.pid);
+    theirs.run(&format!("window set-bounds 10,40,1260,750 --pid {}", theirs.form.pid)).confirmed();
+    ours.run(&format!("click Pad {target}")).refused("FOREGROUND_REQUIRED").kind("covered");
+    ours.run(&format!("see --screenshot covered.png {target}")).fails("FOREGROUND_REQUIRED");
+    ours.run(&format!("click checkbox:Wi-Fi {target}")).confirmed();
+    assert!(!["down", "key", "Name", "wheel"].iter().any(|what| theirs.form.has(what)) && !ours.form.has("down"));
+
+    ours.run("clipboard set 'für andere'").confirmed();
+    assert_eq!(
+        session.program("wl-paste").args(["--no-newline", "--seat", "seat0"]).output().unwrap().stdout,
+        "für andere".as_bytes()
+    );
+}
+
+#[test]
+fn input_for_a_wayland_window_never_goes_to_xwayland() {
+    let session = Session::start(PROGRAM, "sway");
+    let legacy = Stage::set_with(&session, Some(Toolkit::Gtk3), &[("GDK_BACKEND", "x11")]);
+    assert_eq!(legacy.run("type é1 --delay 1ms --on textfield:Name").confirmed().data("route"), "events");
+    legacy.run("click Pad").ok();
+    legacy.form.logs_such("down", "at the centre", |down| down[1].as_i64().unwrap().abs_diff(100) <= 2);
+    legacy.form.logs("Name", "é1");
+    legacy.form.forget();
+
+    // An agent's host may pass DISPLAY on and not WAYLAND_DISPLAY.
+    let native = Stage::set(&session, Some(Toolkit::Gtk3));
+    native.run("daemon stop").ok();
+    let line = format!("type two --on textfield:Name --foreground --pid {}", native.form.pid);
+    assert!(session.command(&line).env_remove("WAYLAND_DISPLAY").env_remove("SWAYSOCK").status().unwrap().success());
+    native.form.logs("Name", "two");
+    assert!(!legacy.form.has("key"));
+}
+
+#[test]
+fn where_the_compositor_tells_nothing_accessibility_still_works() {
+    let session = Session::start(PROGRAM, "mutter");
+    assert!(session.run("status").ok().data("missing").as_array().unwrap().contains(&"window_manager".into()));
+    for toolkit in [Toolkit::Gtk3, Toolkit::Qt6] {
+        let stage = Stage::set(&session, Some(toolkit));
+        assert_eq!(stage.run("window list").ok().data("windows")[0].get("bounds"), None);
+        stage.run("menu click --path 'Tools > Merge'").ok();
+        stage.form.logs("menu", "Merge");
+        stage.run("type Zoë --on textfield:Name").confirmed();
+        stage.form.logs("Name", "Zoë");
+        stage.run("click button:Ask").confirmed();
+        stage.run("dialog click Yes").confirmed();
+        stage.form.logs("answer", "Yes");
+        stage.run("click --at 20,20").refused("FOREGROUND_REQUIRED");
+        stage.run("click --at 20,20 --foreground").effect("refused");
+    }
+}
