@@ -122,9 +122,12 @@ impl Host for Linux {
         launch::find(name, caller).map(|(.., program)| program)
     }
 
-    fn launch(&self, launch: &Launch, _: &Deadline) -> Result<Box<dyn Launched>> {
+    fn launch(&self, launch: &Launch, deadline: &Deadline) -> Result<Box<dyn Launched>> {
         let server = self.server()?;
         let plan = launch::Plan::new(launch, server.accessibility_bus())?;
+        if launch.second_pointer {
+            server.ready_second_pointer(deadline)?;
+        }
         let guard = if launch.foreground { None } else { Some(server.watch(x11::Ward::Launch(plan.kin.clone()))?) };
         plan.start(guard)
     }

@@ -43,6 +43,11 @@ impl Process {
         entries.filter_map(|entry| Self::find(entry.file_name().to_str()?.parse().ok()?)).collect()
     }
 
+    /// In hundredths of a second since the machine started.
+    pub fn started(self) -> u64 {
+        self.started
+    }
+
     pub fn is_running(self) -> bool {
         Self::find(self.pid) == Some(self)
     }

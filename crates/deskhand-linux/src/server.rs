@@ -18,6 +18,8 @@ pub trait Server: Windows + Input + Capture + Clipboard + Send + Sync {
     fn placement<'a>(&self, window: &'a Window) -> Result<Placement<'a>>;
     /// Keeps a covered browser from going to sleep.
     fn keep_awake(&self, window: &Window, deadline: &Deadline) -> Result<()>;
+    /// Makes what an app must find when it starts, if a second pointer is to reach it.
+    fn ready_second_pointer(&self, deadline: &Deadline) -> Result<()>;
     fn watch(&self, ward: Ward) -> Result<Box<dyn Guard>>;
     fn shut_down(&self);
 }

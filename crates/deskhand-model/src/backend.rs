@@ -129,6 +129,8 @@ pub struct Launch<'a> {
     pub apart: bool,
     /// Whether its windows may take the focus.
     pub foreground: bool,
+    /// Whether the desktop may be readied for a second pointer.
+    pub second_pointer: bool,
 }
 
 pub trait Launched: Guard {

@@ -80,8 +80,17 @@ impl Op for Launch {
         {
             return self.starting.arrive(cx, target::front(window, &windows).clone(), "already running:", None);
         }
+        let second_pointer = cx.settings.config.input.second_pointer;
         let (apart, foreground) = (self.new_instance && running.is_some(), self.starting.foreground);
-        let request = Start { name: &self.name, arguments: &self.args, documents: &opened, caller, apart, foreground };
+        let request = Start {
+            name: &self.name,
+            arguments: &self.args,
+            documents: &opened,
+            caller,
+            apart,
+            foreground,
+            second_pointer,
+        };
         let mut outcome = self.starting.start(cx, &request)?;
         if self.new_instance && windows.iter().any(|old| outcome.data["pid"] == old.app.pid) {
             outcome.text = outcome.text.replacen("confirmed", "partial", 1);
@@ -128,8 +137,12 @@ impl Op for Relaunch {
         if quit.effect != Some(Effect::Confirmed) {
             return Ok(quit);
         }
+        let second_pointer = cx.settings.config.input.second_pointer;
         let (name, arguments, foreground) = (&command[0], &command[1..], self.starting.foreground);
-        self.starting.start(cx, &Start { name, arguments, documents: &[], caller: &caller, apart: false, foreground })
+        self.starting.start(
+            cx,
+            &Start { name, arguments, documents: &[], caller: &caller, apart: false, foreground, second_pointer },
+        )
     }
 }
 

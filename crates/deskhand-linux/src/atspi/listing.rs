@@ -51,7 +51,9 @@ fn ask(app: &Arc<App>, deadline: &Deadline) -> Result<Vec<Top>> {
     let mut tops = top_levels(&mut link)?;
     tops.retain(|top| top.state.contains(State::SHOWING));
     let roles = link.ask_each(&tops, |batch, top| top.object.role(batch))?;
+    let first = tops.first().map(|top| top.object.clone());
     let describe = |(top, role): (super::frame::TopLevel, Option<u32>)| {
+        let is_first = first.as_ref() == Some(&top.object);
         let (x, y, width, height) = top.extents.filter(|(.., width, height)| *width > 1 && *height > 1)?;
         let role = match role? {
             TOOL_TIP => Role::Tooltip,
@@ -61,7 +63,10 @@ fn ask(app: &Arc<App>, deadline: &Deadline) -> Result<Vec<Top>> {
             _ if top.name.is_empty() && app.toolkit == Toolkit::Qt => Role::Menu,
             _ => Role::Window,
         };
-        let (active, modal) = (top.state.contains(State::ACTIVE), top.state.contains(State::MODAL));
+        // Qt does not say which dialogs are modal. To act through one would be worse than to be kept waiting by another.
+        let modal =
+            top.state.contains(State::MODAL) || (role == Role::Dialog && app.toolkit == Toolkit::Qt && !is_first);
+        let active = top.state.contains(State::ACTIVE);
         let (extents, frame) = (Rect::new(x, y, width, height), Frame::of(app.clone(), top.object));
         Some(Top { pid: app.pid, title: top.name, extents, role, active, modal, frame })
     };

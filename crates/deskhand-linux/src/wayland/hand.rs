@@ -270,7 +270,6 @@ impl Wayland {
     /// Also tells whether they are new.
     fn devices(&self, second: bool, deadline: &Deadline) -> Result<(Box<dyn Devices>, bool)> {
         match &self.compositor {
-            Compositor::Sway(sway) if second => sway.add_seat(deadline)?,
             _ if self.offers(seat::KEYBOARDS) => {}
             Compositor::Gnome => return Ok((Box::new(remote::Remote::open(&self.socket, deadline)?), true)),
             _ => return Ok((Box::new(portal::Keyboard::granted(&self.socket, deadline)?), true)),
@@ -306,11 +305,17 @@ impl Input for Wayland {
                 .map(|_| vec![Route::Events])
                 .ok_or_else(ignored);
         }
-        if !matches!(self.compositor, Compositor::Sway(_)) {
+        let Compositor::Sway(sway) = &self.compositor else {
             return Err(needs_foreground(
                 "compositor",
                 "This compositor has one pointer and one keyboard, which are the person's.",
             ));
+        };
+        if !sway.has_seat_for(window.app.pid, deadline)? {
+            let hint = "Pass --foreground, or start it again with `deskhand app relaunch`.";
+            return Err(Code::ForegroundRequired
+                .error("The app started before there was a second seat, and would ignore it.", hint)
+                .kind("no_seat"));
         }
         let windows = self.bare_windows(deadline)?;
         let is_beside = windows.iter().any(|other| {

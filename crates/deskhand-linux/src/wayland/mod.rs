@@ -111,7 +111,9 @@ impl Server for Wayland {
 
     fn capabilities(&self, deadline: &Deadline) -> Vec<Capability> {
         let second_seat = match &self.compositor {
-            Compositor::Sway(_) => Ok("a second seat, for GTK and Qt windows that are in view".into()),
+            Compositor::Sway(_) => {
+                Ok("a second seat, for GTK and Qt windows in view whose apps started after it was made".into())
+            }
             _ => Err(unsupported(
                 "This compositor has one pointer and one keyboard.",
                 "Accessibility works in the background; for the rest, pass --foreground.",
@@ -130,11 +132,11 @@ impl Server for Wayland {
         ]
     }
 
-    fn consent(&self, _: &Deadline) -> Result<String> {
-        if self.offers(seat::KEYBOARDS) {
-            Ok("this compositor asks for no grant".into())
-        } else {
-            consent::given().map(|_| "granted".into())
+    fn consent(&self, deadline: &Deadline) -> Result<String> {
+        match self.compositor {
+            Compositor::Gnome if self.name == "gnome-shell" => self.check_capture(deadline),
+            _ if self.offers(seat::KEYBOARDS) => Ok("this compositor asks for no grant".into()),
+            _ => consent::given().map(|_| "granted".into()),
         }
     }
 
@@ -157,6 +159,10 @@ impl Server for Wayland {
     /// A Wayland app is not told that it is covered.
     fn keep_awake(&self, _: &Window, _: &Deadline) -> Result<()> {
         Ok(())
+    }
+
+    fn ready_second_pointer(&self, deadline: &Deadline) -> Result<()> {
+        if let Compositor::Sway(sway) = &self.compositor { sway.add_seat(deadline) } else { Ok(()) }
     }
 
     fn watch(&self, ward: Ward) -> Result<Box<dyn Guard>> {

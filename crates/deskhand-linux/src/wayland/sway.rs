@@ -107,14 +107,27 @@ impl Sway {
 
     /// The person's devices stay with their own seat, those that they plug in later too.
     pub fn add_seat(&self, deadline: &Deadline) -> Result<()> {
-        let seats = self.ask(SEATS, "", deadline)?;
-        match seats.as_array().map(Vec::as_slice) {
-            Some(seats) if seats.iter().any(|seat| seat["name"] == SEAT) => Ok(()),
-            Some([only]) => {
-                self.run(&format!("seat {} fallback true; seat {SEAT} fallback false", only["name"]), deadline)
-            }
-            _ => self.run(&format!("seat {SEAT} fallback false"), deadline),
-        }
+        let command = match self.ask(SEATS, "", deadline)?.as_array().map(Vec::as_slice) {
+            Some(seats) if seats.iter().any(|seat| seat["name"] == SEAT) => return Ok(()),
+            Some([only]) => format!("seat {} fallback true; seat {SEAT} fallback false", only["name"]),
+            _ => format!("seat {SEAT} fallback false"),
+        };
+        self.run(&command, deadline)?;
+        let now = rustix::time::clock_gettime(rustix::time::ClockId::Boottime);
+        std::fs::write(self.seat_record(), (now.tv_sec * 100 + now.tv_nsec / 10_000_000).to_string())
+            .map_err(Error::internal)
+    }
+
+    /// When we made the seat, for later daemons too. There is none if sway's config made it.
+    fn seat_record(&self) -> PathBuf {
+        self.0.with_extension(SEAT)
+    }
+
+    /// GTK and Qt listen only to the seats that they found when they started.
+    pub fn has_seat_for(&self, pid: u32, deadline: &Deadline) -> Result<bool> {
+        let made = std::fs::read_to_string(self.seat_record()).ok().and_then(|time| time.parse().ok()).unwrap_or(0);
+        let exists = self.ask(SEATS, "", deadline)?.as_array().into_iter().flatten().any(|seat| seat["name"] == SEAT);
+        Ok(exists && crate::process::Process::find(pid).is_some_and(|process| process.started() >= made))
     }
 
     /// The window that our seat's keys go to.

@@ -43,6 +43,10 @@ impl Server for X11 {
         Ok(self.0.keep_awake(window, deadline)?)
     }
 
+    fn ready_second_pointer(&self, _: &Deadline) -> Result<()> {
+        Ok(())
+    }
+
     fn watch(&self, ward: Ward) -> Result<Box<dyn Guard>> {
         self.0.guard(ward)
     }

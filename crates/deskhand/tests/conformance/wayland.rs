@@ -88,7 +88,9 @@ fn input_for_a_wayland_window_never_goes_to_xwayland() {
     let native = Stage::set(&session, Some(Toolkit::Gtk3));
     native.run("daemon stop").ok();
     let line = format!("type two --on textfield:Name --foreground --pid {}", native.form.pid);
-    assert!(session.command(&line).env_remove("WAYLAND_DISPLAY").env_remove("SWAYSOCK").status().unwrap().success());
+    assert!(
+        session.command(&line).env_remove("WAYLAND_DISPLAY").env_remove("SWAYSOCK").output().unwrap().status.success()
+    );
     native.form.logs("Name", "two");
     assert!(!legacy.form.has("key"));
 }
@@ -110,4 +112,17 @@ fn where_the_compositor_tells_nothing_accessibility_still_works() {
         stage.run("click --at 20,20").refused("FOREGROUND_REQUIRED");
         stage.run("click --at 20,20 --foreground").effect("refused");
     }
+}
+
+#[test]
+fn an_app_that_is_older_than_the_second_seat_is_not_sent_its_input() {
+    let session = Session::start(PROGRAM, "sway");
+    std::fs::write(session.path("off.toml"), "version = 1\n[input]\nsecond_pointer = false").unwrap();
+    let old = Stage::set_with(&session, Some(Toolkit::Gtk4), &[("DESKHAND_CONFIG", "off.toml")]);
+    old.run("daemon stop").ok();
+    let _new = Stage::set(&session, Some(Toolkit::Gtk3));
+
+    old.run(&format!("click Pad --pid {}", old.form.pid)).refused("FOREGROUND_REQUIRED").kind("no_seat");
+    old.run("click Pad --foreground").ok();
+    eventually("the click has arrived", || old.form.has("down"));
 }
