@@ -242,7 +242,13 @@ impl Tree for Linux {
     }
 
     fn perform(&self, window: &Window, node: &Node, action: Action, deadline: &Deadline) -> Result<Sent> {
-        self.frame(window, deadline)??.perform(window, node, action, deadline)
+        let frame = self.frame(window, deadline)??;
+        // On Wayland a popup needs a click or a key. Without one, Qt opens a window in its place.
+        let opens_popup = action == Action::Press && node.is(States::POPUP) && frame.toolkit() == atspi::Toolkit::Qt;
+        if opens_popup && self.server()?.placement(window)?.local {
+            return Ok(Sent::No);
+        }
+        frame.perform(window, node, action, deadline)
     }
 }
 

@@ -100,6 +100,9 @@ pub trait Hand: Send {
     /// Sends to this hand's window or its popups, or to nothing: it fails rather than reach another window.
     fn send(&mut self, stroke: Stroke, deadline: &Deadline) -> Result<()>;
 
+    /// Fails if it could not type all of this text.
+    fn check_text(&mut self, text: &str, deadline: &Deadline) -> Result<()>;
+
     /// Waits until the app has taken in all that was sent, where the platform can tell.
     fn flush(&mut self, deadline: &Deadline) -> Result<()>;
 

@@ -58,6 +58,11 @@ pub fn checked(text: &str, delay: Duration) -> Result<(String, Duration)> {
 
 impl Act<'_, '_> {
     pub fn type_text(mut self, verb: &str, text: &str, manner: Manner, delay: Duration) -> Result<Outcome> {
+        // The person's keyboard may lack a character, and then not even the field's focus is to change.
+        if self.flags.foreground && self.insists_on_hand() {
+            self.attend(Gesture::Keys)?;
+            self.held.as_mut().map_or(Ok(()), |held| held.hand.check_text(text, &self.cx.deadline))?;
+        }
         let mut field = match self.subject.clone() {
             Some(subject) => Some(self.text_part(subject)),
             None => self.focused_element()?,

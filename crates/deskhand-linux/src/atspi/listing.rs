@@ -49,7 +49,7 @@ fn ask(app: &Arc<App>, deadline: &Deadline) -> Result<Vec<Top>> {
     const DIALOGS: [u32; 3] = [2, 16, native::FILE_CHOOSER];
     let mut link = app.link(deadline)?;
     let mut tops = top_levels(&mut link)?;
-    tops.retain(|top| top.state.contains(State::SHOWING));
+    tops.retain(|top| top.state.contains(if app.toolkit.reports_showing() { State::SHOWING } else { State::VISIBLE }));
     let roles = link.ask_each(&tops, |batch, top| top.object.role(batch))?;
     let first = tops.first().map(|top| top.object.clone());
     let describe = |(top, role): (super::frame::TopLevel, Option<u32>)| {

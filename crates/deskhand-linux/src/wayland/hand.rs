@@ -47,6 +47,10 @@ pub fn unplaced() -> Error {
     )
 }
 
+fn symbols(text: &str) -> Vec<u32> {
+    text.chars().map(Key::typing).map(symbol).collect()
+}
+
 fn refusal(kind: &str, why: &str) -> Error {
     Code::NotActionable.error(why, "Look with `deskhand window list`, and try again.").kind(kind)
 }
@@ -161,7 +165,7 @@ impl WaylandHand {
     fn type_text(&mut self, text: &str, deadline: &Deadline) -> Result<()> {
         /// Characters between two checks of where they go. An app whose socket fills up is disconnected.
         const BURST: usize = 16;
-        let symbols: Vec<_> = text.chars().map(Key::typing).map(symbol).collect();
+        let symbols = symbols(text);
         let mut rest = &symbols[..];
         while !rest.is_empty() {
             let (ready, later) = rest.split_at(self.devices.provide(rest, deadline)?);
@@ -221,6 +225,10 @@ impl Hand for WaylandHand {
         // mutter handles input on a thread of its own.
         deadline.sleep(POLL)?;
         self.catch_up(deadline)
+    }
+
+    fn check_text(&mut self, text: &str, deadline: &Deadline) -> Result<()> {
+        self.devices.provide(&symbols(text), deadline).map(drop)
     }
 
     fn has_sent(&self) -> bool {

@@ -199,7 +199,10 @@ impl Manager for Sway {
             Arrange::MoveToSpace(index) => run(&format!("move to workspace {}", self.workspace(index, deadline)?)),
             // Only a floating window has a place of its own, and it may have other borders than it had.
             Arrange::Place(wanted) => {
+                /// A window that begins to float picks a size of its own, which would replace ours.
+                const FLOATING: std::time::Duration = std::time::Duration::from_millis(250);
                 run("fullscreen disable, floating enable")?;
+                deadline.sleep(FLOATING)?;
                 let now = self
                     .windows(deadline)?
                     .into_iter()

@@ -47,6 +47,8 @@ impl Wayland {
 
     /// `None` where the compositor will not tell.
     fn managed(&self, deadline: &Deadline) -> Result<Option<Vec<Window>>> {
+        // A call with no time to wait still gets its one look.
+        let deadline = &if deadline.left() < CANCEL_POLL { Deadline::after(PATIENCE / 4) } else { deadline.clone() };
         let listed = match self.manager().and_then(|manager| manager.windows(deadline)) {
             Err(error) if error.is_kind("compositor") => return Ok(None),
             listed => listed?,

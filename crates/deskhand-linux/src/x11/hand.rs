@@ -133,6 +133,10 @@ impl Hand for X11Hand {
         if self.channel.x().catch_up(self.window, deadline)? { Ok(()) } else { Err(Deadline::timeout()) }
     }
 
+    fn check_text(&mut self, _: &str, _: &Deadline) -> Result<()> {
+        Ok(())
+    }
+
     fn has_sent(&self) -> bool {
         self.sent
     }

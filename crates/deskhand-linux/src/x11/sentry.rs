@@ -128,7 +128,8 @@ impl Sentry {
 
     fn begin(&mut self, watch: Watch) -> Try<()> {
         let idle = self.watches.is_empty();
-        let person = self.x.active()?;
+        // A window manager may go on naming a window that has closed, whose number the next app will get.
+        let person = self.x.active()?.filter(|active| self.x.is_shown(*active));
         // With nobody to disturb, or the person in the very window, the app behaves as it always does.
         let joined = matches!(&watch.ward, Ward::Window(window) if [Some(window.id), window.parent].iter().flatten().any(|id| Some(id.0 as Id) == person));
         if person.is_none() || joined {

@@ -176,6 +176,10 @@ impl Hand for Poster {
         Ok(())
     }
 
+    fn check_text(&mut self, _: &str, _: &Deadline) -> Result<()> {
+        Ok(())
+    }
+
     fn has_sent(&self) -> bool {
         self.sent
     }

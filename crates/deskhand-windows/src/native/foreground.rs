@@ -244,6 +244,10 @@ impl Hand for Sender {
         catch_up(self.window)
     }
 
+    fn check_text(&mut self, _: &str, _: &Deadline) -> Result<()> {
+        Ok(())
+    }
+
     fn has_sent(&self) -> bool {
         self.sent
     }

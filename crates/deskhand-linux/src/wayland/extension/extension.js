@@ -80,7 +80,10 @@ class Service {
     const actor = global.stage.get_actor_at_pos(this.gi.Clutter.PickMode.REACTIVE, x, y);
     const isAtRest = (own) => own.scale_x === 1 && own.scale_y === 1 && this.main.modalCount === 0;
     const holder = global.get_window_actors().find((own) => actor && own.contains(actor) && isAtRest(own));
-    return holder?.meta_window.get_stable_sequence();
+    // A popup is a window of its own, and counts as the one that opened it.
+    let window = holder?.meta_window;
+    while (window && !this.all().includes(window)) window = window.get_transient_for();
+    return window?.get_stable_sequence();
   }
 
   Ask(order, parameters) {
