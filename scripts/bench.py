@@ -19,10 +19,12 @@ from measure import (
     cpu_ms,
     cua_daemon,
     deskhand,
+    is_quiet,
     launched,
     megabytes,
     race,
     run,
+    sway,
     timed,
     wait_until,
 )
@@ -169,6 +171,20 @@ class Bench:
         table("Type", "deskhand, covered, ms", "cua-driver, foreground, ms", "Times faster")
         row("1,000 ASCII characters into Chromium", f"{own:.0f}", f"{peer:.0f}", f"{peer / own:.1f}")
 
+    def wayland(self) -> None:
+        table("`see`", "X11, ms", "sway, ms", "Times the time")
+        with sway() as inside:
+            for name in APPS:
+                with launched(name) as app:
+                    there = json.loads(timed([*inside, "--json", "app", "launch", name, "--wait-ready"])[1])["data"]
+                    wait_until(lambda: is_quiet(there["pid"]), 4)  # noqa: B023
+                    # Both go through one wrapper, which takes a moment itself.
+                    both = [[*inside, "see"], ["setpriv", "env", *app.command("see")]]
+                    rounds = [[timed(command)[0] for command in both] for _ in range(self.runs + 1)]
+                    timed([*inside, "app", "quit", "--pid", str(there["pid"]), "--force"])
+                on_sway, on_x11 = (statistics.median(times) for times in zip(*rounds[1:], strict=True))
+                row(name, f"{on_x11:.1f}", f"{on_sway:.1f}", f"{on_sway / on_x11:.1f}")
+
     def daemon(self) -> None:
         table("The client and the daemon", "Figure")
         pid = deskhand("daemon", "start")["pid"]
@@ -193,7 +209,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["reads", "page", "growth", "clicks", "typing", "daemon"]
+    parts = ["reads", "page", "growth", "clicks", "typing", "wayland", "daemon"]
     parser = argparse.ArgumentParser(prog="scripts/bench")
     parser.add_argument("--runs", type=int, default=15, help="of each read; slow work gets a fifth as many")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

@@ -1,14 +1,18 @@
 """How scripts/bench.py runs the tools and takes its figures."""
 
 import json
+import os
 import re
+import shutil
 import statistics
 import subprocess
 import sysconfig
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -129,6 +133,20 @@ def launched(*command: str) -> Iterator[App]:
         yield App(app["pid"], int(app["window"]["id"].removeprefix("w-")))
     finally:
         deskhand("app", "quit", "--pid", str(app["pid"]), "--force")
+
+
+@contextmanager
+def sway() -> Iterator[Command]:
+    """Gives the command that runs deskhand in a session of its own, where windows float as they do on X11."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        program = shutil.copy(shutil.which("deskhand") or "deskhand", folder)
+        tell = "swaymsg -q 'for_window [all] floating enable' && env && echo && cat"
+        session = [str(Path(__file__).with_name("wayland")), "sway", folder, "sh", "-c", tell]
+        with subprocess.Popen(session, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as keeper:
+            assert keeper.stdout
+            variables = list(takewhile(bool, map(str.rstrip, keeper.stdout)))
+            user = ["--reuid=nobody", "--regid=nogroup", "--clear-groups"] if os.geteuid() == 0 else []
+            yield ["setpriv", *user, "env", "-i", "-C", folder, *variables, program]
 
 
 def is_quiet(pid: int) -> bool:

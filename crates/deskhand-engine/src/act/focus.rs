@@ -58,6 +58,26 @@ impl Act<'_, '_> {
         self.stroke(Stroke::Release(Button::Left))
     }
 
+    /// Steps through an open menu or list with the arrow keys, and takes the item once it is seen to have the focus.
+    pub(super) fn choose_by_keys(&mut self, item: &Element) -> Result<()> {
+        const MOST_STEPS: usize = 60;
+        self.take_hand(Gesture::Menu)?;
+        for _ in 0..MOST_STEPS {
+            let (from, index) = (self.view.focused(), self.view.find(item));
+            if from.zip(index).is_some_and(|(from, index)| self.view.subtree(index).contains(&from)) {
+                return self.keys(&[Key::Return]);
+            }
+            self.keys(&[if index < from { Key::Up } else { Key::Down }])?;
+            self.flush()?;
+            if !self.await_view(FOCUSING, |act| act.view.focused() != from)? {
+                break;
+            }
+        }
+        Err(Code::NotActionable
+            .error("The item has no known place, and keys do not reach it.", "Use its shortcut, if it has one.")
+            .kind("no_bounds"))
+    }
+
     fn tab_to(&mut self, element: &Element) -> Result<()> {
         const MOST_STOPS: usize = 60;
         for _ in 0..MOST_STOPS {

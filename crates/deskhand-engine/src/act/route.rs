@@ -243,11 +243,11 @@ impl Act<'_, '_> {
     /// Clicks in a menu as a person does, unless no pointer can be aimed there.
     pub fn click_in_menu(&mut self, element: &Element) -> Result<()> {
         let node = self.node(element)?;
-        let can_aim = (node.visible.is_some() || node.is(States::OFFSCREEN)) && self.has_hand(Gesture::Menu);
-        if !can_aim && self.perform(element, Action::Press)? {
-            Ok(())
-        } else {
-            self.click_by_hand(element, Gesture::Menu)
+        let is_placed = node.visible.is_some() || node.is(States::OFFSCREEN);
+        match is_placed && self.has_hand(Gesture::Menu) {
+            false if self.perform(element, Action::Press)? => Ok(()),
+            false if !is_placed => self.choose_by_keys(element),
+            _ => self.click_by_hand(element, Gesture::Menu),
         }
     }
 

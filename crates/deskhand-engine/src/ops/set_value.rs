@@ -187,7 +187,8 @@ fn pick_from_list(act: &mut Act, combobox: &Element, label: &str) -> Result<()> 
     }
     if let Some(option) = listed.iter().find(|option| option.name == label && !option.is(States::DISABLED)) {
         act.include(option.element.clone())?;
-        return act.click(&option.element);
+        let is_placed = option.visible.is_some() || option.is(States::OFFSCREEN);
+        return if is_placed { act.click(&option.element) } else { act.click_in_menu(&option.element) };
     }
     if act.await_view(REACTION / 5, |act| act.window().has_menu_open())? && act.take_hand(Gesture::Menu).is_ok() {
         act.keys(&[Key::Escape])?;

@@ -28,7 +28,7 @@ impl Display {
             }
         }
         let active = x.active()?;
-        let names: [Atom; 11] = [
+        let names: [Atom; 12] = [
             atoms._NET_WM_NAME,
             AtomEnum::WM_NAME.into(),
             AtomEnum::WM_CLASS.into(),
@@ -40,6 +40,7 @@ impl Display {
             atoms._GTK_FRAME_EXTENTS,
             atoms._NET_FRAME_EXTENTS,
             atoms._NET_WM_DESKTOP,
+            atoms.WM_STATE,
         ];
         let mut asked = Vec::new();
         for id in ids.iter().rev().copied() {
@@ -57,8 +58,20 @@ impl Display {
         let read = asked.into_iter().filter_map(|(id, properties, size, place, attributes, pid)| {
             let properties: Vec<Property> =
                 properties.into_iter().map(|asked| asked.reply().ok().map(Property::from)).collect::<Option<_>>()?;
-            let [title, old_title, class, application, claimed_pid, state, kind, parent, shadow, decoration, space] =
-                properties.try_into().ok()?;
+            let [
+                title,
+                old_title,
+                class,
+                application,
+                claimed_pid,
+                state,
+                kind,
+                parent,
+                shadow,
+                decoration,
+                space,
+                managed,
+            ] = properties.try_into().ok()?;
             // A dialog that we keep in the background has lost these two for the time being.
             let disguised = |name: Atom| self.ledger.original(id, name);
             let modal =
@@ -70,6 +83,11 @@ impl Display {
             // The server knows the true process of a contained app, whose own idea of its number is another.
             let pid = pid_in(pid).into_iter().chain(claimed_pid.word()).find(|pid| Process::find(*pid).is_some());
             let minimized = state.words().contains(&atoms._NET_WM_STATE_HIDDEN);
+            let viewable = attributes.reply().ok()?.map_state == MapState::VIEWABLE;
+            // A busy window manager's list may name a closed window whose number a new one has got.
+            if !viewable && managed.kind == 0 {
+                return None;
+            }
             let client = rect(&size.reply().ok()?, &place.reply().ok()?);
             Some(Window {
                 id: WindowId(id.into()),
@@ -80,7 +98,7 @@ impl Display {
                 placed: true,
                 focused: active == Some(id),
                 minimized,
-                on_screen: attributes.reply().ok()?.map_state == MapState::VIEWABLE && !minimized,
+                on_screen: viewable && !minimized,
                 modal,
                 parent: parent.map(|parent| WindowId(parent.into())),
                 kind: self.kind(&disguised(atoms._NET_WM_WINDOW_TYPE).unwrap_or(kind)),

@@ -68,7 +68,7 @@ fn reading_and_accessibility(stage: &Stage) {
     form.logs("Password", "hunter2");
     assert!(!stage.run("see").ok().json.to_string().contains("hunter2"));
 
-    stage.run("click checkbox:Wi-Fi").confirmed();
+    somehow(stage, "click checkbox:Wi-Fi").confirmed();
     form.logs("Wi-Fi", true);
     stage.run("set-value 40 --on slider:Volume").confirmed();
     form.logs("Volume", 40);

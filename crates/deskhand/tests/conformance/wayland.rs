@@ -64,7 +64,7 @@ fn on_sway_the_person_keeps_their_keyboard_and_a_cover_gets_no_click() {
     theirs.run(&format!("window set-bounds 10,40,1260,750 --pid {}", theirs.form.pid)).confirmed();
     ours.run(&format!("click Pad {target}")).refused("FOREGROUND_REQUIRED").kind("covered");
     ours.run(&format!("see --screenshot covered.png {target}")).fails("FOREGROUND_REQUIRED");
-    ours.run(&format!("click checkbox:Wi-Fi {target}")).confirmed();
+    ours.run(&format!("click button:Save {target}")).confirmed();
     assert!(!["down", "key", "Name", "wheel"].iter().any(|what| theirs.form.has(what)) && !ours.form.has("down"));
 
     ours.run("clipboard set 'für andere'").confirmed();
