@@ -243,8 +243,12 @@ impl Tree for Linux {
 
     fn perform(&self, window: &Window, node: &Node, action: Action, deadline: &Deadline) -> Result<Sent> {
         let frame = self.frame(window, deadline)??;
-        // On Wayland a popup needs a click or a key. Without one, Qt opens a window in its place.
-        let opens_popup = action == Action::Press && node.is(States::POPUP) && frame.toolkit() == atspi::Toolkit::Qt;
+        // On Wayland a popup needs a click or a key. Without one Qt opens a window in its place, and GTK 4 a list that
+        // cannot be chosen from.
+        let opens_popup = action == Action::Press
+            && node.is(States::POPUP)
+            && (frame.toolkit() == atspi::Toolkit::Qt
+                || (frame.toolkit() == atspi::Toolkit::Gtk4 && node.role == Role::Combobox));
         if opens_popup && self.server()?.placement(window)?.local {
             return Ok(Sent::No);
         }

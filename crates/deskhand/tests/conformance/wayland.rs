@@ -21,7 +21,10 @@ fn sway_gtk() {
 
 #[test]
 fn sway_qt() {
-    conforms(&Session::start(PROGRAM, "sway"), Some(Toolkit::Qt5));
+    let session = Session::start(PROGRAM, "sway");
+    conforms(&session, Some(Toolkit::Qt5));
+
+    windows_and_menus(&session);
 }
 
 #[test]
@@ -32,7 +35,27 @@ fn gnome_gtk() {
 
 #[test]
 fn gnome_qt() {
-    conforms(&gnome(), Some(Toolkit::Qt6));
+    let session = gnome();
+    conforms(&session, Some(Toolkit::Qt6));
+    windows_and_menus(&session);
+}
+
+/// The form's own width shows that it was really resized.
+fn windows_and_menus(session: &Session) {
+    let stage = Stage::set(session, Some(Toolkit::Gtk3));
+    let width = || stage.run("get textfield:Notes --property bounds").ok().data("value")["width"].as_i64().unwrap();
+    stage.run("menu click --path 'Tools > Merge'").ok();
+    stage.form.logs("menu", "Merge");
+
+    stage.run("window set-bounds 100,60,700,600").confirmed();
+    eventually("it is narrow", || (500..700).contains(&width()));
+    stage.run("window maximize").confirmed();
+    eventually("it is wide", || width() > 1000);
+    stage.run("window restore").confirmed();
+    stage.run("window minimize").confirmed();
+    stage.run("see --screenshot away.png").fails("NOT_ACTIONABLE");
+    stage.run("window restore").confirmed();
+    assert!(!stage.run("space list").ok().data("spaces").as_array().unwrap().is_empty());
 }
 
 /// The window that has the person's keyboard, as sway itself tells it.
