@@ -3,8 +3,9 @@
 use crate::act::pulse::Pulse;
 use crate::batch::Progress;
 use crate::memory::{Memory, Session};
+use crate::trace::Notes;
 use crate::tree::view::View;
-use crate::{Engine, Request, Settings};
+use crate::{Advance, Engine, Request, Settings};
 use deskhand_model::{Backend, Deadline, Read, Result, Window, WindowId};
 use parking_lot::{MappedMutexGuard, MutexGuard};
 use std::sync::Arc;
@@ -25,10 +26,19 @@ pub struct Cx<'a> {
     pub batch: Option<Progress>,
     /// What an action changed will not be shown. A row made for it would count as shown, and let a renamed ref pass.
     pub quiet: bool,
+    pub report: &'a dyn Fn(Advance),
+    /// What the trace is to know of the running operation, beyond its reply.
+    pub notes: Notes,
 }
 
 impl<'a> Cx<'a> {
-    pub fn new(engine: &'a Engine, request: &'a Request, settings: &'a Settings, deadline: Deadline) -> Self {
+    pub fn new(
+        engine: &'a Engine,
+        request: &'a Request,
+        settings: &'a Settings,
+        deadline: Deadline,
+        report: &'a dyn Fn(Advance),
+    ) -> Self {
         Self {
             engine,
             backend: &*engine.backend,
@@ -40,6 +50,8 @@ impl<'a> Cx<'a> {
             named: None,
             batch: None,
             quiet: false,
+            report,
+            notes: Notes::default(),
         }
     }
 

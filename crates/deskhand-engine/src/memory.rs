@@ -35,6 +35,8 @@ pub struct Session {
     /// A hash of the address and key that JEV's gateway has refused.
     pub jev_refused: Option<u64>,
     pub clipboards: HashMap<String, Vec<deskhand_model::Clip>>,
+    /// What it has typed lately, which its trace must not show even where an app repeats it.
+    pub typed: Vec<String>,
     pub used: Option<Instant>,
 }
 

@@ -28,6 +28,8 @@ pub enum Touches {
     App,
     /// Whatever its steps do.
     Steps,
+    /// Only the files that deskhand keeps, so it needs neither a desktop nor the daemon.
+    OwnFiles,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,6 +112,11 @@ impl Spec {
         Self { command, touches: Touches::Nothing, offered: Offered::Everywhere, timeout: SEARCH_TIME, examples }
     }
 
+    /// One that manages deskhand itself.
+    pub(crate) const fn managing(command: &'static str, touches: Touches, examples: &'static [&'static str]) -> Self {
+        Self { command, touches, offered: Offered::OnlyAsCommand, timeout: READ_TIME, examples }
+    }
+
     /// As a tool or a batch step: `set_value`, `app_launch`.
     pub fn name(&self) -> String {
         self.command.replace([' ', '-'], "_")
@@ -117,6 +124,11 @@ impl Spec {
 
     pub fn acts(&self) -> bool {
         matches!(self.touches, Touches::App | Touches::Steps)
+    }
+
+    /// Whether it reports its progress, and makes a folder of frames.
+    pub fn records(&self) -> bool {
+        self.command.starts_with("capture ")
     }
 
     pub fn is_command(&self) -> bool {

@@ -20,8 +20,8 @@ pub struct Policy {
     read_only: bool,
     /// Agents may launch any program, with arguments, which is as good as a shell.
     allow_launch_commands: bool,
-    /// Agents may read and write files by way of the clipboard.
-    allow_clipboard_files: bool,
+    /// Agents may name files to be read or written: for the clipboard, an upload or a recording.
+    pub allow_files: bool,
 }
 
 /// As for `--app`.
@@ -120,9 +120,9 @@ impl Cx<'_> {
     pub fn permit_files(&self, asked: bool) -> Result<()> {
         if asked
             && self.request.front != Front::CommandLine
-            && !self.settings.policies().all(|policy| policy.allow_clipboard_files)
+            && !self.settings.policies().all(|policy| policy.allow_files)
         {
-            return Err(denied("files", "An agent needs policy.allow_clipboard_files to name a file here."));
+            return Err(denied("files", "An agent needs policy.allow_files to name a file here."));
         }
         Ok(())
     }

@@ -47,6 +47,10 @@ impl Outcome {
         Self { data, text: text.into(), effect: None, error: None, exit: 0, image: None }
     }
 
+    pub fn failed(self, error: Error) -> Self {
+        Self { exit: 1, error: Some(error), ..self }
+    }
+
     /// An action whose wanted state was looked for. `instead` says what was found, if not that.
     pub(crate) fn read_back(what: &str, changed: bool, instead: Option<&str>) -> Self {
         let effect = if instead.is_some() { Effect::SuspectedNoop } else { Effect::Confirmed };
@@ -91,6 +95,13 @@ impl Reply {
     /// For a call whose answer was lost, so that it may or may not have run.
     pub fn lost(spec: &Spec, error: Error) -> Self {
         Self::new(spec, Err(error), spec.acts(), None)
+    }
+
+    /// For a call that did its work, after which something went wrong.
+    pub fn fail(&mut self, error: Error) {
+        let sent = self.envelope.get("effect").is_some_and(|effect| effect != "refused");
+        (self.envelope["success"], self.envelope["error"]) = (false.into(), error_json(&error, sent));
+        (self.complaint, self.exit) = (format!("error {error}\nhint: {}", error.hint), 1);
     }
 
     pub fn of(command: &str, outcome: Outcome, sent: bool) -> Self {

@@ -2,9 +2,11 @@
 
 use crate::args::duration;
 use crate::policy::Policy;
-use deskhand_model::{Deadline, Result};
+use deskhand_model::{Caller, Deadline, Result};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -19,7 +21,65 @@ pub struct Config {
     pub verify: Verifying,
     #[serde(default)]
     pub jev: Jev,
+    #[serde(default)]
+    pub visualizer: Visuals,
+    #[serde(default)]
+    pub agent: Agent,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub providers: BTreeMap<String, Provider>,
 }
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Visuals {
+    pub enabled: bool,
+    pub cursor: bool,
+    pub input: bool,
+    pub capture: bool,
+    #[serde(deserialize_with = "read_factor")]
+    pub speed: f64,
+    #[serde(deserialize_with = "read_factor")]
+    pub intensity: f64,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Agent {
+    /// The one to use where none is named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
+}
+
+/// A server that runs models.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Provider {
+    pub api: Api,
+    pub base_url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub api_key_env: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Api {
+    /// The Messages API
+    Anthropic,
+    /// Chat Completions, as OpenAI, Ollama and llama.cpp serve it
+    Openai,
+}
+
+/// What `see --analyze` asks of a model.
+pub struct Question<'a> {
+    pub text: String,
+    /// As in a reply.
+    pub image: Value,
+    pub caller: &'a Caller,
+}
+
+pub type Analyze = Box<dyn Fn(Question, &Deadline) -> Result<String>>;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -52,7 +112,10 @@ pub struct Settings {
     pub config: Config,
     /// The daemon's own, if the caller has another file. Both hold, so that neither can be used to escape the other.
     pub outer_policy: Option<Policy>,
+    /// The folder for what deskhand keeps.
+    pub state: PathBuf,
     pub post: Post,
+    pub analyze: Analyze,
 }
 
 impl Config {
@@ -67,7 +130,16 @@ impl Default for Config {
             input: Input::default(),
             verify: Verifying::default(),
             jev: Jev::default(),
+            visualizer: Visuals::default(),
+            agent: Agent::default(),
+            providers: BTreeMap::new(),
         }
+    }
+}
+
+impl Default for Visuals {
+    fn default() -> Self {
+        Self { enabled: false, cursor: true, input: true, capture: true, speed: 1.0, intensity: 1.0 }
     }
 }
 
@@ -98,6 +170,12 @@ impl Settings {
     pub(crate) fn policies(&self) -> impl Iterator<Item = &Policy> {
         std::iter::once(&self.config.policy).chain(&self.outer_policy)
     }
+}
+
+fn read_factor<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Some(f64::deserialize(deserializer)?)
+        .filter(|factor| (0.25..=4.0).contains(factor))
+        .ok_or_else(|| serde::de::Error::custom("give a number from 0.25 to 4"))
 }
 
 fn read_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {

@@ -17,6 +17,14 @@ pub enum Purpose {
 impl Cx<'_> {
     /// Resolves a target, and makes it the session's. `implied` is the window of a ref.
     pub fn window(&mut self, target: &Target, implied: Option<WindowId>, purpose: Purpose) -> Result<Window> {
+        let window = self.resolve(target, implied, purpose)?;
+        if purpose == Purpose::Act {
+            self.picture_before(&window);
+        }
+        Ok(window)
+    }
+
+    fn resolve(&mut self, target: &Target, implied: Option<WindowId>, purpose: Purpose) -> Result<Window> {
         let (windows, denied) = self.all_windows()?;
         let remembered =
             self.batch.as_ref().and_then(|batch| batch.window.clone()).or_else(|| self.session().target.clone());

@@ -18,6 +18,13 @@ pub fn escaped(text: &str, in_quotes: bool) -> String {
     out
 }
 
+/// Text of many lines, none of which can pass for a line of ours.
+pub fn indented(text: &str) -> String {
+    let lines =
+        text.lines().map(|line| line.split('\t').map(|part| escaped(part, false)).collect::<Vec<_>>().join("\t"));
+    lines.map(|line| format!("\n  {line}").trim_end_matches(' ').to_owned()).collect()
+}
+
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", escaped(text, true))
 }

@@ -15,6 +15,7 @@ mod x11;
 
 pub use dbus::calls as bus_calls;
 pub use launch::detached;
+pub use process::login_environment;
 
 use atspi::{Accessibility, Frame};
 use deskhand_model::*;
@@ -285,5 +286,9 @@ impl Capture for Linux {
 
     fn capture_screen(&self, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Picture> {
         self.server()?.capture_screen(area, deadline)
+    }
+
+    fn overlay(&self) -> Result<Box<dyn Overlay>> {
+        self.server()?.overlay()
     }
 }

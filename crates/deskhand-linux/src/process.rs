@@ -92,10 +92,34 @@ pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
     std::iter::successors(Some(pid), |pid| stat(*pid).map(|stat| stat.parent).filter(|parent| *parent > 1))
 }
 
+fn environment(pid: u32) -> Vec<(String, String)> {
+    let all = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
+    let pairs = all.split(|byte| *byte == 0).filter_map(|pair| str::from_utf8(pair).ok()?.split_once('='));
+    pairs.map(|(name, value)| (name.into(), value.into())).collect()
+}
+
 pub fn has_variable(pid: u32, name: &str, value: &str) -> bool {
-    let wanted = format!("{name}={value}");
-    fs::read(format!("/proc/{pid}/environ"))
-        .is_ok_and(|all| all.split(|byte| *byte == 0).any(|entry| entry == wanted.as_bytes()))
+    environment(pid).iter().any(|own| own.0 == name && own.1 == value)
+}
+
+/// The variables that lead to the desktop where most of the user's programs run, which a login by ssh lacks.
+pub fn login_environment() -> Vec<(String, String)> {
+    use std::os::unix::fs::MetadataExt;
+    const WAY: &str = "DISPLAY WAYLAND_DISPLAY XAUTHORITY DBUS_SESSION_BUS_ADDRESS SWAYSOCK XDG_RUNTIME_DIR \
+                       XDG_CURRENT_DESKTOP XDG_SESSION_TYPE XDG_DATA_DIRS";
+    let user = rustix::process::geteuid().as_raw();
+    let mut counts = std::collections::BTreeMap::<_, usize>::new();
+    for Process { pid, .. } in Process::all() {
+        let is_ours = fs::metadata(format!("/proc/{pid}")).is_ok_and(|folder| folder.uid() == user);
+        let mut own = if is_ours { environment(pid) } else { Vec::new() };
+        let has = |wanted: &str| own.iter().any(|(name, value)| name == wanted && !value.is_empty());
+        if (has("DISPLAY") || has("WAYLAND_DISPLAY")) && !has(crate::sandbox::MARK) && !has("SSH_CONNECTION") {
+            own.retain(|(name, _)| WAY.split_whitespace().any(|wanted| wanted == name));
+            own.sort();
+            *counts.entry(own).or_default() += 1;
+        }
+    }
+    counts.into_iter().max_by_key(|(_, count)| *count).map(|(own, _)| own).unwrap_or_default()
 }
 
 fn program(pid: u32) -> Option<PathBuf> {
@@ -141,11 +165,8 @@ pub fn command(pid: u32, caller: &Caller) -> Option<(Vec<String>, Caller)> {
         let last = words.pop()?;
         words.extend(if Path::new(&last).exists() { vec![last] } else { last.split(' ').map(String::from).collect() });
     }
-    let pairs = strings("environ")
-        .into_iter()
-        .flatten()
-        .filter_map(|pair| pair.split_once('=').map(|(name, value)| (name.into(), value.into())));
-    let mut own = Caller { folder: fs::read_link(format!("/proc/{pid}/cwd")).ok()?, environment: pairs.collect() };
+
+    let mut own = Caller { folder: fs::read_link(format!("/proc/{pid}/cwd")).ok()?, environment: environment(pid) };
     if own.variable("DISPLAY").is_none() {
         own.environment.clone_from(&caller.environment);
     }

@@ -74,6 +74,18 @@ pub trait Capture {
     fn capture_window(&self, window: &Window, deadline: &Deadline) -> Result<Picture>;
 
     fn capture_screen(&self, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Picture>;
+
+    /// An overlay that is not shown yet. It stays on the thread that made it.
+    fn overlay(&self) -> Result<Box<dyn Overlay>>;
+}
+
+/// A window above all others that takes no input and no focus. Once it is dropped, the screen is as it was.
+pub trait Overlay {
+    /// The sprite has a pixel for each point. One that is not opaque is clear.
+    fn show(&mut self, sprite: &Picture) -> Result<()>;
+
+    /// Answers the system, in a frame that has nothing new to show.
+    fn attend(&mut self);
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -39,6 +39,14 @@ pub enum Key {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Chord(pub Vec<Key>);
 
+impl Chord {
+    /// Whether it gives a character, and so may be a part of a secret. Alt gives characters on a Mac.
+    pub fn types(&self) -> bool {
+        self.0.iter().any(|key| matches!(key, Key::Char(_) | Key::Keypad(_)))
+            && !self.0.iter().any(|key| *key == Key::Super || (*key == Key::Ctrl && !self.0.contains(&Key::Alt)))
+    }
+}
+
 /// Each key with its names, in lower case and without underscores.
 const NAMES: &[(Key, &str)] = &[
     (Key::SHORTCUT, "cmd command"),

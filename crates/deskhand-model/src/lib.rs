@@ -2,6 +2,7 @@
 //! several backends are built from. No I/O.
 
 mod backend;
+mod browser;
 mod cells;
 mod clipboard;
 mod deadline;
@@ -20,6 +21,7 @@ mod window;
 mod worker;
 
 pub use backend::*;
+pub use browser::*;
 pub use cells::*;
 pub use clipboard::*;
 pub use deadline::*;

@@ -1,6 +1,6 @@
 use crate::{Error, OnScreen, Rect, Result};
 
-/// Opaque RGBA pixels of an area of the screen.
+/// RGBA pixels of an area of the screen: opaque, unless they are for an overlay.
 #[derive(Clone)]
 pub struct Picture {
     pub area: Rect<OnScreen>,

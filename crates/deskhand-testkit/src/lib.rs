@@ -5,6 +5,7 @@ mod app;
 mod linux;
 mod race;
 mod ran;
+pub mod vendor;
 mod web;
 #[cfg(windows)]
 pub mod win32_form;
@@ -19,7 +20,7 @@ pub use web::Service;
 use std::time::{Duration, Instant};
 
 /// Generous, since it is reached only by a test that fails.
-const PATIENCE: Duration = Duration::from_secs(8);
+pub const PATIENCE: Duration = Duration::from_secs(8);
 const STARTING: Duration = Duration::from_secs(45);
 
 #[track_caller]
@@ -32,7 +33,16 @@ pub fn starts(holds: impl FnMut() -> bool) -> bool {
     within(STARTING, holds)
 }
 
-fn within(patience: Duration, mut holds: impl FnMut() -> bool) -> bool {
+/// For a Chromium that stays off the network, as words for a shell.
+#[cfg(target_os = "linux")]
+pub fn chromium_flags(profile: &std::path::Path) -> String {
+    let as_root = if rustix::process::geteuid().is_root() { " --no-sandbox" } else { "" };
+    let quiet =
+        include_str!("../fixtures/chromium_flags.txt").lines().map(|flag| format!("'{flag}' ")).collect::<String>();
+    format!("{quiet}--user-data-dir={}{as_root}", profile.display())
+}
+
+pub fn within(patience: Duration, mut holds: impl FnMut() -> bool) -> bool {
     let began = Instant::now();
     while !holds() {
         if began.elapsed() > patience {

@@ -1,12 +1,13 @@
 //! The desktop that a command is for, and the private folder where its daemon is found.
 
 use crate::{os, sandbox};
-use deskhand_engine::{Engine, Numbers};
+use deskhand_engine::{Engine, Numbers, files};
 use deskhand_model::{Caller, Code, Error, Result};
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 /// Overrides the folder. A sandbox sets it, because it has an `XDG_RUNTIME_DIR` of its own.
 pub const FOLDER_VARIABLE: &str = "DESKHAND_RUNTIME_DIR";
@@ -81,7 +82,7 @@ pub fn credentials(caller: &Caller) -> [Option<String>; 3] {
 }
 
 pub fn engine(numbers: Option<Numbers>) -> Engine {
-    Engine::new(Box::<os::Native>::default(), numbers)
+    Engine::new(Arc::<os::Native>::default(), Box::<crate::cdp::Cdp>::default(), numbers)
 }
 
 /// Nobody else can enter it.
@@ -97,6 +98,34 @@ pub fn private_file(path: &Path) -> Result<File> {
         Code::DesktopUnavailable
             .error(format!("{} cannot be opened: {error}.", path.display()), "Use a folder that exists and is yours.")
     })
+}
+
+/// Writes a file that only the user can read. It is whole at every moment, and a link to it stays a link.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let path = path.canonicalize().unwrap_or(path.into());
+    path.parent().map(files::make_folder).transpose()?;
+    let draft = path.with_added_extension(files::fresh_name());
+    let written = private_file(&draft)?.write_all(bytes).and_then(|()| std::fs::rename(&draft, &path));
+    written.map_err(|error| {
+        let _ = std::fs::remove_file(&draft);
+        files::unwritable(&path, &error)
+    })
+}
+
+/// None if there is no such file. One that others can read is refused.
+pub fn read_secret(path: &Path) -> Result<Option<String>> {
+    let refused = |why: &str| {
+        Code::PermDenied.error(format!("{} {why}.", files::shown(path)), "Run `chmod 600` on it, as its owner.")
+    };
+    #[cfg(unix)]
+    if path.metadata().is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o077 != 0) {
+        return Err(refused("holds a secret, and other users can open it"));
+    }
+    match std::fs::read(path) {
+        Ok(bytes) => Ok(Some(crate::decode::text(&bytes).unwrap_or_default())),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(refused(&format!("cannot be read: {error}"))),
+    }
 }
 
 /// Ref numbers, in blocks from one counter that all of the user's daemons share.

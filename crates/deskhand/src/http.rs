@@ -3,32 +3,70 @@
 use deskhand_model::{Code, Deadline, Error, Result};
 use serde_json::Value;
 use std::net::IpAddr;
-use ureq::Agent;
-use ureq::http::Uri;
+use std::time::{Duration, SystemTime};
+use ureq::http::{Response, Uri};
 use ureq::tls::TlsConfig;
+use ureq::{Agent, Body};
 
-pub fn post(url: &str, key: Option<&str>, body: &Value, deadline: &Deadline) -> Result<(u16, String)> {
-    let failed = |error: &dyn std::fmt::Display| -> Error {
-        Code::NotSupported.error(error.to_string(), "Check the address in the config.")
-    };
-    let address: Uri = url.parse().map_err(|error| failed(&error))?;
-    let host = address.host().unwrap_or_default().trim_matches(['[', ']']);
+pub struct Answer {
+    pub status: u16,
+    pub body: String,
+    pub retry_after: Option<Duration>,
+}
 
+pub fn get(url: &str, deadline: &Deadline) -> Result<Answer> {
+    answer(agent(url, deadline)?.get(url).call())
+}
+
+pub fn post(url: &str, headers: &[(&str, String)], body: &Value, deadline: &Deadline) -> Result<Answer> {
+    let request = agent(url, deadline)?.post(url).content_type("application/json");
+    answer(headers.iter().fold(request, |request, (name, value)| request.header(*name, value)).send(body.to_string()))
+}
+
+pub fn bearer(key: Option<&str>) -> Vec<(&'static str, String)> {
+    key.map(|key| ("Authorization", format!("Bearer {key}"))).into_iter().collect()
+}
+
+/// The host of an address that we can use.
+pub fn host(url: &str) -> Option<String> {
+    let address = url.parse::<Uri>().ok().filter(|address| matches!(address.scheme_str(), Some("http" | "https")))?;
+    Some(address.host()?.trim_matches(['[', ']']).into())
+}
+
+pub fn is_loopback(host: &str) -> bool {
+    host == "localhost" || host.parse().is_ok_and(|host: IpAddr| host.is_loopback())
+}
+
+fn failed(error: impl std::fmt::Display) -> Error {
+    Code::NotSupported.error(error.to_string(), "Check the address in the config.")
+}
+
+fn agent(url: &str, deadline: &Deadline) -> Result<Agent> {
     // A redirect would take the request to a host that the user never named.
     let mut config = Agent::config_builder()
         .tls_config(tls())
         .timeout_global(Some(deadline.left()))
         .http_status_as_error(false)
         .max_redirects(0);
-    if host == "localhost" || host.parse().is_ok_and(|host: IpAddr| host.is_loopback()) {
+    if is_loopback(&host(url).ok_or_else(|| failed("it is no http or https address"))?) {
         config = config.proxy(None);
     }
-    let mut request = Agent::new_with_config(config.build()).post(&address).content_type("application/json");
-    if let Some(key) = key {
-        request = request.header("Authorization", format!("Bearer {key}"));
-    }
-    let mut response = request.send(body.to_string()).map_err(|error| failed(&error))?;
-    Ok((response.status().as_u16(), response.body_mut().read_to_string().map_err(|error| failed(&error))?))
+    Ok(Agent::new_with_config(config.build()))
+}
+
+fn answer(response: Result<Response<Body>, ureq::Error>) -> Result<Answer> {
+    let mut response = response.map_err(failed)?;
+    let retry_after = response.headers().get("retry-after").and_then(|value| {
+        let value = value.to_str().ok()?;
+        let date =
+            || Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
+        value.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).or_else(date)
+    });
+    Ok(Answer {
+        status: response.status().as_u16(),
+        body: response.body_mut().read_to_string().map_err(failed)?,
+        retry_after,
+    })
 }
 
 #[cfg(target_os = "linux")]

@@ -7,6 +7,7 @@ pub mod parking;
 pub mod pulse;
 mod route;
 mod settle;
+mod showing;
 pub mod typing;
 mod visit;
 
@@ -116,6 +117,7 @@ impl<'a, 'c> Act<'a, 'c> {
             cx,
             flags,
         };
+        act.cx.notes.element.clone_from(&act.label);
         act.visit_space()?;
         act.prepare(locator.is_some_and(|locator| !locator.is_ref()))?;
         if let Some(batch) = &mut act.cx.batch {

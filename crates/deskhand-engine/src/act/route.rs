@@ -167,7 +167,7 @@ impl Act<'_, '_> {
         self.cx.sent |= held.has_sent();
         self.route = Some(held.route());
         self.expects_popup |= stroke == Stroke::Press(Button::Right);
-        result
+        result.inspect(|()| self.show(stroke))
     }
 
     /// Waits until the app has taken in what the hand sent.
@@ -199,8 +199,9 @@ impl Act<'_, '_> {
         Ok(result)
     }
 
-    pub fn chord(&mut self, Chord(keys): &Chord, hold: Duration) -> Result<()> {
-        self.holding(keys, |act| act.cx.deadline.sleep(hold))
+    pub fn chord(&mut self, chord: &Chord, hold: Duration) -> Result<()> {
+        self.show_chord(chord);
+        self.holding(&chord.0, |act| act.cx.deadline.sleep(hold))
     }
 
     pub fn keys(&mut self, keys: &[Key]) -> Result<()> {

@@ -151,6 +151,7 @@ impl Tally {
     fn run(&mut self, cx: &mut Cx, step: &Step) -> Value {
         let spec = &step.entry.spec;
         (cx.op, cx.sent, cx.named) = (spec.name(), false, None);
+        let began = cx.begin_record();
         let result = cx.deadline.check().and_then(|()| Progress::run(cx, step));
         self.sent |= cx.sent;
         self.effects.extend(result.as_ref().ok().and_then(|outcome| outcome.effect));
@@ -164,7 +165,9 @@ impl Tally {
             Ok(outcome) => outcome.error.clone(),
             Err(error) => Some(error.clone()),
         };
-        let Reply { mut envelope, text, complaint, .. } = Reply::new(spec, result, cx.sent, cx.named.as_ref());
+        let reply = Reply::new(spec, result, cx.sent, cx.named.as_ref());
+        cx.record(began, step.entry, &step.params, Some(step.label()), &reply);
+        let Reply { mut envelope, text, complaint, .. } = reply;
         // A window is named once for as long as the steps stay in it.
         let same = cx.named.as_ref().filter(|window| self.window.replace(window.id) == Some(window.id));
         let text = same

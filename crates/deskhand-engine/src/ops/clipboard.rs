@@ -259,7 +259,7 @@ impl Op for Get {
             str::from_utf8(&clip.bytes).ok().filter(|text| !text.contains('\0') || clip.format.starts_with("text/"));
         let shown = match (self.out.map(|path| cx.request.caller.folder.join(path)), as_text) {
             (Some(path), _) => {
-                crate::picture::write(&path, &clip.bytes)?;
+                crate::files::write(&path, &clip.bytes)?;
                 data["path"] = path.to_string_lossy().into();
                 format!("written to {}", quoted(&path.to_string_lossy()))
             }

@@ -41,6 +41,9 @@ struct Starting {
     /// Also wait until its window can be read
     #[arg(long)]
     wait_ready: bool,
+    /// Let `browser` control a Chromium or Electron app, by a port that any program on this machine can reach
+    #[arg(long)]
+    cdp: bool,
     /// Let its window take the focus
     #[arg(long)]
     foreground: bool,
@@ -57,8 +60,10 @@ impl Op for Launch {
 
     fn permit(&self, cx: &Cx) -> Result<()> {
         let program = cx.backend.find_app(&self.name, &cx.request.caller)?;
-        if !(cx.may_run_commands() || (program.installed && self.args.is_empty() && self.open.is_empty())) {
-            let message = "An agent may launch an installed app by its name. A program, a path or arguments need \
+        if !(cx.may_run_commands()
+            || (program.installed && self.args.is_empty() && self.open.is_empty() && !self.starting.cdp))
+        {
+            let message = "An agent may launch an installed app by its name. A program, a path, arguments or cdp need \
                            policy.allow_launch_commands.";
             return Err(crate::policy::denied("launch", message));
         }
@@ -127,6 +132,9 @@ impl Op for Relaunch {
     }
 
     fn permit(&self, cx: &Cx) -> Result<()> {
+        if self.starting.cdp && !cx.may_run_commands() {
+            return Err(crate::policy::denied("launch", "An agent needs policy.allow_launch_commands for cdp."));
+        }
         cx.permit(&super::app::Quit::SPEC, false).and(cx.permit(&Launch::SPEC, false))
     }
 
@@ -151,7 +159,9 @@ impl Starting {
         /// A launcher may end before the window that it asked a running instance for is there.
         const HAND_OVER: Duration = Duration::from_millis(2500);
         let (before, name) = (cx.windows()?, request.name);
-        let launched = cx.backend.launch(request, &cx.deadline)?;
+        let switch = self.cdp.then(|| cx.engine.browsers.switch()).transpose()?;
+        let arguments: Vec<_> = request.arguments.iter().cloned().chain(switch).collect();
+        let launched = cx.backend.launch(&Start { arguments: &arguments, ..*request }, &cx.deadline)?;
         cx.sent = true;
         let mut ended = None;
         let found = cx.deadline.poll(POLL, || {
@@ -200,12 +210,26 @@ impl Starting {
         if self.wait_ready {
             window = cx.named.insert(await_tree(cx, window)?).clone();
         }
-        let mut text = format!("confirmed: {how} {}", target::line(&window));
+        let unreached = self.cdp.then(|| await_browser(cx, &window).err()).flatten();
+        let effect = match &unreached {
+            Some(error) if launched.is_none() => return Err(error.clone()),
+            Some(_) => Effect::Partial,
+            None => Effect::Confirmed,
+        };
+        let mut text = format!("{effect}: {how} {}", target::line(&window));
         let evidence = if launched.is_some() { "window_change" } else { "readback" };
         let mut data = json!({"pid": window.app.pid, "changed": false, "evidence": [evidence]});
         disturbed(launched.map(|launched| launched.disturbances()).unwrap_or_default(), &mut data, &mut text);
-        Ok(Outcome::new(data, text).with_effect(Effect::Confirmed, None))
+        Ok(Outcome::new(data, text).with_effect(effect, unreached))
     }
+}
+
+/// Connecting now, and not at the first `browser` call, is what lets us know of every dialog.
+fn await_browser(cx: &Cx, window: &Window) -> Result<()> {
+    const PATIENCE: Duration = Duration::from_secs(5);
+    let is_late = || cx.browser(window).is_err_and(|error| error.is_kind("not_listening"));
+    cx.deadline.at_most(PATIENCE).until(4 * POLL, || Ok(!is_late()))?;
+    cx.browser(window).map(drop)
 }
 
 /// Waits until a window has content that has stopped growing, or is known to have no tree.

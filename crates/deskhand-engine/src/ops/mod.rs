@@ -3,6 +3,9 @@
 mod action;
 mod app;
 mod batch;
+mod browser;
+mod capture;
+mod clean;
 mod click;
 mod clipboard;
 mod dialog;
@@ -29,8 +32,10 @@ mod sleep;
 mod space;
 mod status;
 mod surface;
+mod trace;
 mod typing;
 mod verify;
+mod visualizer;
 mod window;
 
 use crate::op::Entry;
@@ -98,12 +103,26 @@ pub static TABLE: &[Entry] = &[
     Entry::of::<notification::List>(),
     Entry::of::<notification::Dismiss>(),
     Entry::of::<notification::Perform>(),
+    Entry::of::<browser::List>(),
+    Entry::of::<browser::Navigate>(),
+    Entry::of::<browser::Text>(),
+    Entry::of::<browser::Eval>(),
+    Entry::of::<browser::Upload>(),
+    Entry::of::<browser::Dialog>(),
+    Entry::of::<browser::Console>(),
+    Entry::of::<capture::Live>(),
+    Entry::of::<capture::During>(),
+    Entry::of::<capture::Video>(),
     Entry::of::<permissions::Status>(),
     Entry::of::<permissions::Request>(),
     Entry::of::<status::Status>(),
     Entry::of::<session::Start>(),
     Entry::of::<session::List>(),
     Entry::of::<session::End>(),
+    Entry::of::<trace::Show>(),
+    Entry::of::<trace::Export>(),
+    Entry::of::<clean::Clean>(),
+    Entry::of::<visualizer::Visualizer>(),
 ];
 
 /// What an operation's file needs.

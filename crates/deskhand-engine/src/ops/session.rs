@@ -1,10 +1,17 @@
 use super::prelude::*;
+use crate::trace::{Options, Trace};
 
-/// Start a session, which has its own last target and diff baseline; any command with --session does so too
+/// Start a session, which has its own last target, diff baseline and trace; any command with --session does so too
 #[derive(Args)]
 pub struct Start {
     /// Its name
     name: String,
+    /// Keep typed text in the trace, where the app showed it; never a password
+    #[arg(long)]
+    record_text: bool,
+    /// Keep a picture of the window before and after each action
+    #[arg(long)]
+    record_pictures: bool,
 }
 
 /// List the sessions that the daemon remembers
@@ -19,7 +26,7 @@ pub struct End {
 }
 
 const fn spec(command: &'static str, examples: &'static [&'static str]) -> Spec {
-    Spec { command, touches: Touches::Nothing, offered: Offered::OnlyAsCommand, timeout: READ_TIME, examples }
+    Spec::managing(command, Touches::Nothing, examples)
 }
 
 impl Op for Start {
@@ -30,6 +37,8 @@ impl Op for Start {
     }
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
+        Trace::of(&cx.settings.state, &self.name)
+            .set_options(Options { text: self.record_text, pictures: self.record_pictures })?;
         let mut memory = cx.memory();
         memory.touch(&self.name);
         memory.session(&self.name).jev_refused = None;
@@ -67,6 +76,7 @@ impl Op for End {
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         let name = self.name.unwrap_or_else(|| cx.request.session.clone());
         cx.engine.parking.release(|session| session == name);
+        Trace::of(&cx.settings.state, &name).set_options(Options::default())?;
         let ended = cx.memory().sessions.remove(&name).is_some();
         let text = format!("session {} {}", word(&name), if ended { "ended" } else { "was not running" });
         Ok(Outcome::new(json!({"session": name, "ended": ended}), text))

@@ -1,17 +1,11 @@
 //! Draws each ref's box and number on a picture.
 
+use super::draw::{GLYPH, InPicture, fill, outline, write};
 use deskhand_model::{OnScreen, Picture, Point, Rect};
-use font8x8::legacy::BASIC_LEGACY;
 
 /// Dark enough to carry white text, and different enough to tell neighbours apart.
 const COLOURS: [[u8; 4]; 5] =
     [[200, 20, 60, 255], [0, 100, 200, 255], [0, 125, 60, 255], [140, 40, 180, 255], [180, 85, 0, 255]];
-const WHITE: [u8; 4] = [255; 4];
-const GLYPH: i32 = 8;
-
-/// Pixels of the picture.
-#[derive(Clone, Copy)]
-struct InPicture;
 
 pub fn annotate(picture: &mut Picture, marks: &[(String, Rect<OnScreen>)]) {
     let scale = |points: i32| (i64::from(points) * i64::from(picture.width) / i64::from(picture.area.width)) as i32;
@@ -28,15 +22,8 @@ pub fn annotate(picture: &mut Picture, marks: &[(String, Rect<OnScreen>)]) {
         .filter_map(|(label, bounds)| Some((label, in_picture(bounds.intersect(picture.area)?))))
         .zip(COLOURS.into_iter().cycle())
         .collect();
-    for ((_, Rect { x, y, width, height, .. }), colour) in &boxes {
-        for edge in [
-            Rect::new(*x, *y, *width, 1),
-            Rect::new(*x, y + height - 1, *width, 1),
-            Rect::new(*x, *y, 1, *height),
-            Rect::new(x + width - 1, *y, 1, *height),
-        ] {
-            fill(picture, edge, *colour);
-        }
+    for ((_, bounds), colour) in &boxes {
+        outline(picture, *bounds, 1, *colour);
     }
     let mut taken = Vec::<Rect<InPicture>>::new();
     // Inner elements come later and matter more, so they choose their corner first.
@@ -59,32 +46,6 @@ pub fn annotate(picture: &mut Picture, marks: &[(String, Rect<OnScreen>)]) {
             .unwrap_or(corners[0]);
         taken.push(tag);
         fill(picture, tag, *colour);
-        write(picture, Point::new(tag.x + 1, tag.y + 1), label);
-    }
-}
-
-fn write(picture: &mut Picture, at: Point<InPicture>, text: &str) {
-    for (glyph, left) in
-        text.bytes().filter_map(|byte| BASIC_LEGACY.get(usize::from(byte))).zip((at.x..).step_by(GLYPH as usize))
-    {
-        for (bits, y) in glyph.iter().zip(at.y..) {
-            for column in (0..GLYPH).filter(|column| bits >> column & 1 == 1) {
-                fill(picture, Rect::new(left + column, y, 1, 1), WHITE);
-            }
-        }
-    }
-}
-
-fn fill(picture: &mut Picture, area: Rect<InPicture>, colour: [u8; 4]) {
-    let Some(area) = area.intersect(Rect::new(0, 0, picture.width as i32, picture.height as i32)) else { return };
-    for line in picture
-        .rgba
-        .as_chunks_mut()
-        .0
-        .chunks_mut(picture.width as usize)
-        .skip(area.y as usize)
-        .take(area.height as usize)
-    {
-        line[area.x as usize..area.right() as usize].fill(colour);
+        write(picture, Point::new(tag.x + 1, tag.y + 1), label, 1);
     }
 }

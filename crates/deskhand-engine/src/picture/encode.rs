@@ -68,9 +68,13 @@ impl Image {
         Ok(Self { format, size: (width, height), bytes })
     }
 
+    pub fn weight(&self) -> u64 {
+        self.bytes.len() as u64
+    }
+
     /// Gives its description for a result.
     pub fn save(&self, path: &Path) -> Result<Value> {
-        write(path, &self.bytes)?;
+        crate::files::write(path, &self.bytes)?;
         Ok(json!({"path": path.to_string_lossy(), "width": self.size.0, "height": self.size.1}))
     }
 
@@ -82,15 +86,4 @@ impl Image {
         };
         json!({"mime_type": kind, "width": self.size.0, "height": self.size.1, "data": BASE64_STANDARD.encode(self.bytes)})
     }
-}
-
-pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    std::fs::write(path, bytes).map_err(|error| {
-        let code =
-            if error.kind() == std::io::ErrorKind::PermissionDenied { Code::PermDenied } else { Code::InvalidArgs };
-        code.error(
-            format!("{} cannot be written: {error}.", crate::quoted(&path.to_string_lossy())),
-            "Name a file in a folder that exists and is yours.",
-        )
-    })
 }

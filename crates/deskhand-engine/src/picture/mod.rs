@@ -1,11 +1,12 @@
 //! Pictures for the caller: cropped, scaled, annotated and encoded, with a record of how to map their pixels back.
 
 mod annotate;
+pub mod draw;
 mod encode;
 mod mask;
 
 pub use annotate::annotate;
-pub use encode::{Format, Image, write};
+pub use encode::{Format, Image};
 
 use crate::args::{Coords, Numbers, Target};
 use crate::cx::Cx;
@@ -88,12 +89,25 @@ impl Cx<'_> {
     /// A picture of the screen without the apps that the policy denies.
     pub fn capture_screen(&self, area: Rect<OnScreen>) -> Result<Picture> {
         let before = self.backend.windows(&self.deadline)?;
-        let mut picture = self.backend.capture_screen(area, &self.deadline)?;
+        let mut picture = self.engine.visualizer.unseen(|| self.backend.capture_screen(area, &self.deadline))?;
         // A window may have moved or opened meanwhile.
         for windows in [before, self.backend.windows(&self.deadline)?] {
             mask::mask(&mut picture, &windows, &self.sift(&windows).1, self.hides_the_unknown());
         }
         Ok(picture)
+    }
+
+    /// A picture of a window, or else of the screen of this number.
+    pub fn capture(&self, window: Option<&Window>, screen: Option<u32>) -> Result<Picture> {
+        if let Some(window) = window {
+            return self.backend.capture_window(window, &self.deadline);
+        }
+        let screens = self.backend.screens(&self.deadline)?;
+        let missing = || {
+            let message = format!("There is only {}.", crate::text::plural(screens.len(), "screen"));
+            Code::InvalidArgs.error(message, "Count from 0; `deskhand screen list` shows them.")
+        };
+        self.capture_screen(screens.get(screen.unwrap_or(0) as usize).ok_or_else(missing)?.bounds)
     }
 
     /// A pixel of a picture of the screen means the window that shows there, unless the caller names another.

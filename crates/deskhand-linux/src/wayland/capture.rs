@@ -115,6 +115,11 @@ impl Wayland {
 }
 
 impl Capture for Wayland {
+    fn overlay(&self) -> Result<Box<dyn Overlay>> {
+        Err(Code::NotSupported
+            .error("There are no overlays on Wayland.", "Follow the agent with `deskhand trace show`."))
+    }
+
     fn screens(&self, deadline: &Deadline) -> Result<Vec<Screen>> {
         screens(&self.socket, deadline)
     }

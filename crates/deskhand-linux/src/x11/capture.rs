@@ -78,11 +78,7 @@ impl Display {
         let x = self.x.sibling()?;
         x.composite_query_version(0, 4)?.reply()?;
         x.damage_query_version(1, 1)?.reply()?;
-        let composited = x
-            .get_selection_owner(x.intern_atom(false, format!("_NET_WM_CM_S{}", x.screen).as_bytes())?.reply()?.atom)?
-            .reply()?
-            .owner
-            != 0;
+        let composited = x.is_composited()?;
         let alone = x.alone()?;
         x.composite_redirect_window(window, Redirect::AUTOMATIC)?;
         x.damage_create(x.generate_id()?, window, ReportLevel::RAW_RECTANGLES)?.check()?;
@@ -112,7 +108,9 @@ fn await_repaint(x: &Client, window: Id, deadline: &Deadline) -> Try<()> {
     let draws = |within: &Deadline| {
         Try::Ok(x.await_event(within, |event| matches!(event, Event::DamageNotify(_)).then_some(()))?.is_some())
     };
-    draws(&deadline.at_most(FIRST_STROKE))?;
+    if !super::overlay::buffers_all() {
+        draws(&deadline.at_most(FIRST_STROKE))?;
+    }
     if !x.catch_up(window, deadline)? {
         return Err(stalled().into());
     }

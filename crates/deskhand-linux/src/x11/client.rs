@@ -248,13 +248,19 @@ impl Client {
         self.bounds(self.root)
     }
 
-    /// The mapped children of the root, bottom first.
+    pub fn is_composited(&self) -> Try<bool> {
+        let selection = self.intern_atom(false, format!("_NET_WM_CM_S{}", self.screen).as_bytes())?.reply()?.atom;
+        Ok(self.get_selection_owner(selection)?.reply()?.owner != 0)
+    }
+
+    /// The mapped children of the root, bottom first, but for our overlays.
     pub fn stack(&self) -> Try<Vec<Layer>> {
         let children = self.query_tree(self.root)?.reply()?.children;
         let attributes =
             children.iter().map(|child| self.get_window_attributes(*child)).collect::<Result<Vec<_>, _>>()?;
         let mapped = children.into_iter().zip(attributes).filter_map(|(id, attributes)| {
-            Some((id, attributes.reply().ok().filter(|own| own.map_state == MapState::VIEWABLE)?))
+            let own = attributes.reply().ok()?;
+            (own.map_state == MapState::VIEWABLE && own.backing_pixel != super::overlay::MARK).then_some((id, own))
         });
         let asked =
             mapped.map(|(id, attributes)| Ok((id, attributes, self.get_geometry(id)?))).collect::<Try<Vec<_>>>()?;

@@ -11,6 +11,7 @@ mod hand;
 mod hints;
 mod keymap;
 mod ledger;
+mod overlay;
 mod owner;
 mod pair;
 mod pointer;

@@ -126,4 +126,8 @@ impl Capture for X11 {
     fn capture_screen(&self, area: Rect<OnScreen>, _: &Deadline) -> Result<Picture> {
         Ok(self.0.capture_screen(area)?)
     }
+
+    fn overlay(&self) -> Result<Box<dyn Overlay>> {
+        Ok(Box::new(self.0.overlay()?))
+    }
 }

@@ -83,4 +83,8 @@ impl Capture for Mac {
     fn capture_screen(&self, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Picture> {
         capture(format!("-R{area}"), area, deadline)
     }
+
+    fn overlay(&self) -> Result<Box<dyn Overlay>> {
+        Ok(Box::new(super::overlay::Overlay::new()))
+    }
 }

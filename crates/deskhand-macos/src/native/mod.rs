@@ -7,6 +7,7 @@ mod element;
 mod hand;
 mod layout;
 mod listing;
+mod overlay;
 mod pasteboard;
 mod private;
 mod shell;

@@ -108,6 +108,13 @@ impl X {
     }
 
     /// Where the person's pointer is.
+    /// What the person sees.
+    pub fn screen_pixels(&self) -> Vec<[u8; 3]> {
+        let (width, height) = self.size(self.root);
+        let image = self.get_image(ImageFormat::Z_PIXMAP, self.root, 0, 0, width, height, !0).unwrap().reply().unwrap();
+        image.data.as_chunks().0.iter().map(|[blue, green, red, _]| [*red, *green, *blue]).collect()
+    }
+
     pub fn pointer(&self) -> (i16, i16) {
         let pointer = self.query_pointer(self.root).unwrap().reply().unwrap();
         (pointer.root_x, pointer.root_y)

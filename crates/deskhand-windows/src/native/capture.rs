@@ -127,4 +127,8 @@ impl Capture for Win {
     fn capture_screen(&self, area: Rect<OnScreen>, _: &Deadline) -> Result<Picture> {
         copied(area)
     }
+
+    fn overlay(&self) -> Result<Box<dyn Overlay>> {
+        Ok(Box::new(super::overlay::Overlay::new()?))
+    }
 }

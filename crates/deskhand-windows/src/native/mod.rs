@@ -9,6 +9,7 @@ mod hwnd;
 mod launch;
 mod listing;
 mod menus;
+mod overlay;
 pub mod pipe;
 mod posted;
 mod process;

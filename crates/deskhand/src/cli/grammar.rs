@@ -27,9 +27,9 @@ pub struct Globals {
     /// off, error, warn, info, debug or trace
     #[arg(long, global = true, value_name = "LEVEL")]
     log_level: Option<LevelFilter>,
-    /// Keep the last target and diff baseline apart from other agents' [env: DESKHAND_SESSION]
+    /// Keep a trace, and a last target and diff baseline apart from other agents' [env: DESKHAND_SESSION]
     #[arg(long, global = true, value_name = "NAME")]
-    pub session: Option<String>,
+    session: Option<String>,
     /// Work in this sandbox [env: DESKHAND_SANDBOX]
     #[arg(long, global = true, value_name = "NAME")]
     sandbox: Option<String>,
@@ -42,12 +42,19 @@ pub struct Globals {
     /// Use the daemon on this socket
     #[arg(long, global = true, value_name = "PATH")]
     bridge_socket: Option<PathBuf>,
+    /// Work on another machine's desktop, through ssh [env: DESKHAND_HOST]
+    #[arg(long, global = true, value_name = "USER@MACHINE", conflicts_with = "no_remote")]
+    host: Option<String>,
 }
 
 impl Globals {
     pub fn calling(&self) -> Calling {
+        let session = self.session.clone().or_else(|| variable("DESKHAND_SESSION"));
         Calling {
-            session: self.session.clone().or_else(|| variable("DESKHAND_SESSION")).unwrap_or_else(|| "default".into()),
+            traced: session.as_ref().is_some_and(|name| !name.is_empty()),
+            session: session.unwrap_or_else(|| "default".into()),
+            host: self.host.clone().or_else(|| variable("DESKHAND_HOST")),
+            report: None,
             sandbox: self.sandbox.clone().or_else(|| variable("DESKHAND_SANDBOX")),
             socket: self.bridge_socket.clone(),
             strategy: self.input_strategy.unwrap_or_default(),
@@ -104,7 +111,7 @@ fn with_operations(wanted: impl Fn(&Entry) -> bool) -> Command {
             command.about(verbs)
         }
     };
-    Globals::augment_args(root.mut_subcommands(list_verbs)).about(ABOUT)
+    Globals::augment_args(root.mut_subcommands(|noun| list_verbs(noun.mut_subcommands(list_verbs)))).about(ABOUT)
 }
 
 /// The words that name the command, and its own arguments.

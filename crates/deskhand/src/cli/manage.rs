@@ -1,12 +1,13 @@
 //! The commands that are about deskhand itself, and so are no operations.
 
 use super::grammar::{self, Globals};
-use crate::{config, daemon, guide, mcp, sandbox, tools};
+use crate::{agent, config, daemon, guide, mcp, remote, sandbox, tools};
 use clap::Subcommand;
 use clap_complete::Shell;
 use deskhand_engine::Outcome;
 use deskhand_model::Result;
 use serde_json::json;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 #[derive(Subcommand)]
@@ -21,11 +22,15 @@ pub enum Manage {
     #[command(subcommand)]
     Mcp(mcp::Order),
     #[command(subcommand)]
+    Agent(agent::Order),
+    #[command(subcommand)]
     Sandbox(sandbox::Order),
     #[command(subcommand)]
     Config(config::Order),
     #[command(subcommand)]
     Daemon(daemon::Order),
+    #[command(subcommand)]
+    Bridge(remote::Order),
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -46,12 +51,17 @@ impl From<Outcome> for Done {
 }
 
 impl Manage {
-    pub fn run(self, globals: &Globals) -> Result<Done> {
+    pub fn run(self, globals: &Globals, line: &[OsString]) -> Result<Done> {
         let calling = globals.calling();
         match self {
+            Self::Sandbox(_) | Self::Config(_) | Self::Daemon(_) if calling.host.is_some() => {
+                remote::forward(&calling, line)
+            }
+            Self::Agent(order) => order.run(calling, globals.json),
+            Self::Bridge(order) => order.run(&calling),
             Self::Learn(learn) => Ok(learn.run().into()),
             Self::Tools { order } => tools::Order::run(order, calling),
-            Self::Mcp(order) => order.run(calling, globals.session.clone()),
+            Self::Mcp(order) => order.run(calling),
             Self::Sandbox(order) => order.run(calling.sandbox.as_deref()),
             Self::Config(order) => order.run().map(Done::from),
             Self::Daemon(order) => order.run(&calling.desktop()?).map(Done::from),

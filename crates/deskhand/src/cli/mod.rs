@@ -3,6 +3,8 @@
 mod grammar;
 mod manage;
 mod peers;
+pub mod progress;
+mod recording;
 #[cfg(test)]
 mod reference;
 
@@ -56,11 +58,15 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     globals.start_logging();
     let name = path.replace([' ', '-'], "_");
     let reply = match TABLE.iter().find(|entry| entry.spec.command == path) {
-        Some(entry) => match params(entry, own) {
-            Ok(params) => globals.calling().call(entry, params, None),
-            Err(error) => Reply::failure(&name, Some(&entry.spec), error),
-        },
-        None => match Manage::from_arg_matches(&matches).map_err(Error::internal).and_then(|order| order.run(&globals))
+        Some(entry) => params(entry, own)
+            .and_then(|params| match entry.spec.records() {
+                true => recording::call(globals.calling(), entry, params),
+                false => Ok(globals.calling().call(entry, params, None)),
+            })
+            .unwrap_or_else(|error| Reply::failure(&name, Some(&entry.spec), error)),
+        None => match Manage::from_arg_matches(&matches)
+            .map_err(Error::internal)
+            .and_then(|order| order.run(&globals, &arguments))
         {
             Ok(Done::Exited(status)) => return status,
             Ok(Done::Said(outcome)) => Reply::of(&name, *outcome, false),

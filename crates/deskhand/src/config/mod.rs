@@ -1,9 +1,12 @@
 //! Finds and reads the config file. It is read for every call, so that no change to a policy waits for a restart.
 
+mod providers;
+
+use crate::model::{Choice, Content};
 use crate::{decode, http};
 use clap::Subcommand;
-use deskhand_engine::{Config, Outcome, Settings, quoted};
-use deskhand_model::{Code, Error, Result};
+use deskhand_engine::{Config, Outcome, Question, Settings, quoted};
+use deskhand_model::{Code, Deadline, Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::fs::{self, File};
@@ -25,6 +28,10 @@ pub enum Order {
         /// The file [default: DESKHAND_CONFIG, or deskhand/config.toml in the user's config folder]
         path: Option<PathBuf>,
     },
+    #[command(subcommand)]
+    Provider(providers::Providers),
+    #[command(subcommand)]
+    Credential(providers::Credential),
 }
 
 /// Where a process looks for its config.
@@ -33,17 +40,21 @@ pub struct Place {
     path: PathBuf,
     /// Somebody named it, so its absence is a mistake and not a wish for the defaults.
     named: bool,
+    /// The folder for what deskhand keeps.
+    pub state: PathBuf,
 }
 
 impl Order {
     pub fn run(self) -> Result<Outcome> {
         let place = match &self {
-            Self::Validate { path: Some(path) } => Place { path: path.clone(), named: true },
+            Self::Validate { path: Some(path) } => Place { path: path.clone(), named: true, ..Place::own() },
             _ => Place::own(),
         };
         let (path, exists) = (place.path.to_string_lossy(), place.path.exists());
         let heading = format!("{}{}", quoted(&path), if exists { "" } else { " does not exist, so the defaults hold" });
         Ok(match self {
+            Self::Provider(order) => order.run(&place)?,
+            Self::Credential(order) => order.run(&place)?,
             Self::Init if exists => {
                 Outcome::new(json!({"path": path, "created": false}), format!("{heading} exists already"))
             }
@@ -64,20 +75,25 @@ impl Order {
     }
 }
 
+fn home() -> PathBuf {
+    std::env::home_dir().unwrap_or_else(|| "/".into())
+}
+
 /// The folder of the user's settings for deskhand.
 pub fn folder() -> PathBuf {
-    let home = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    let folder =
-        home.unwrap_or_else(|| std::env::home_dir().unwrap_or_else(|| "/".into()).join(".config")).join("deskhand");
+    let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let folder = named.unwrap_or_else(|| home().join(".config")).join("deskhand");
     // In a sandbox it is a link to the real one, which may not exist yet.
     fs::read_link(&folder).ok().filter(|real| real.is_absolute()).unwrap_or(folder)
 }
 
 impl Place {
     pub fn own() -> Self {
+        let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+        let state = state.unwrap_or_else(|| home().join(".local").join("state")).join("deskhand");
         match std::env::var_os(VARIABLE).and_then(|path| std::path::absolute(path).ok()) {
-            Some(path) => Self { path, named: true },
-            None => Self { path: folder().join("config.toml"), named: false },
+            Some(path) => Self { path, named: true, state },
+            None => Self { path: folder().join("config.toml"), named: false, state },
         }
     }
 
@@ -89,24 +105,39 @@ impl Place {
     /// The settings for a caller whose file this is, in a process whose own file is `outer`.
     pub fn settings(&self, outer: &Self) -> Result<Settings> {
         let outer_policy = (outer.path != self.path).then(|| outer.read()).transpose()?.map(|outer| outer.policy);
-        Ok(Settings { config: self.read()?, outer_policy, post: http::post })
+        let place = self.clone();
+        let analyze = move |Question { text, image, caller }: Question, deadline: &Deadline| {
+            let images = vec![serde_json::from_value(image).map_err(Error::internal)?];
+            Choice::default().resolve(&place, caller)?.answer(Content { text, images }, deadline)
+        };
+        Ok(Settings {
+            config: self.read()?,
+            outer_policy,
+            state: self.state.clone(),
+            post: |url, key, body, deadline| {
+                http::post(url, &http::bearer(key), body, deadline).map(|answer| (answer.status, answer.body))
+            },
+            analyze: Box::new(analyze),
+        })
     }
 
     pub fn read(&self) -> Result<Config> {
+        let Some(text) = self.text()? else { return Ok(Config::default()) };
+        parse(&text).map_err(|(offset, why)| {
+            let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
+            broken(&self.path, Some(line), &why)
+        })
+    }
+
+    /// None if there is no file and need be none.
+    fn text(&self) -> Result<Option<String>> {
         let mut bytes = Vec::new();
         match File::open(&self.path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes)) {
-            Err(error) if error.kind() == ErrorKind::NotFound && !self.named && !self.path.is_symlink() => {
-                Ok(Config::default())
-            }
+            Err(error) if error.kind() == ErrorKind::NotFound && !self.named && !self.path.is_symlink() => Ok(None),
             Err(error) => Err(broken(&self.path, None, &format!("it cannot be read: {error}"))),
             Ok(size) if size as u64 > MOST_BYTES => Err(broken(&self.path, None, "it is larger than 1 MiB")),
             Ok(_) => {
-                let text =
-                    decode::text(&bytes).ok_or_else(|| broken(&self.path, None, "it is neither UTF-8 nor UTF-16"))?;
-                parse(&text).map_err(|(offset, why)| {
-                    let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
-                    broken(&self.path, Some(line), &why)
-                })
+                decode::text(&bytes).map(Some).ok_or_else(|| broken(&self.path, None, "it is neither UTF-8 nor UTF-16"))
             }
         }
     }

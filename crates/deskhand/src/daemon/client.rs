@@ -2,6 +2,7 @@
 
 use super::Lifetime;
 use super::wire::{Answer, Ask, Build, Letter, MOST_BYTES, Status, beside, too_large};
+use crate::calling::Report;
 use crate::config::Place;
 use crate::desktop::{self, Desktop};
 use crate::os::{self, Stream};
@@ -17,20 +18,30 @@ const CHANGE_OVER: Duration = Duration::from_secs(30);
 /// Beyond a call's own timeout, for the daemon to undo what it changed and to answer.
 const GRACE: Duration = Duration::from_secs(3);
 
+struct Waiting<'a> {
+    timeout: Duration,
+    cancelled: Option<Cancelled>,
+    report: Option<&'a Report>,
+}
+
+const BRIEFLY: Waiting = Waiting { timeout: GRACE, cancelled: None, report: None };
+
 /// The outer error means that the call never ran; the inner, that its answer was lost.
 pub fn call(
     desktop: &Desktop,
     request: Request,
     timeout: Duration,
     cancelled: Option<Cancelled>,
+    report: Option<&Report>,
 ) -> Result<Result<Reply>> {
-    let answer =
-        deliver(desktop, &Lifetime::default(), Ask::Call(Box::new(request), Place::own()), timeout + GRACE, cancelled)?;
+    let (ask, waiting) =
+        (Ask::Call(Box::new(request), Place::own()), Waiting { timeout: timeout + GRACE, cancelled, report });
+    let answer = deliver(desktop, &Lifetime::default(), ask, &waiting)?;
     Ok(answer.and_then(|answer| if let Answer::Reply(reply) = answer { Ok(reply) } else { Err(garbled()) }))
 }
 
 pub fn start(desktop: &Desktop, lifetime: &Lifetime) -> Result<Status> {
-    if let Answer::Status(status) = deliver(desktop, lifetime, Ask::Greet, GRACE, None)?? {
+    if let Answer::Status(status) = deliver(desktop, lifetime, Ask::Greet, &BRIEFLY)?? {
         Ok(status)
     } else {
         Err(garbled())
@@ -39,7 +50,7 @@ pub fn start(desktop: &Desktop, lifetime: &Lifetime) -> Result<Status> {
 
 pub fn ask_if_running(desktop: &Desktop, ask: Ask) -> Result<Option<Status>> {
     let Some(stream) = connect(desktop)? else { return Ok(None) };
-    Ok(if let Answer::Status(status) = exchange(stream, &letter(desktop, ask)?, GRACE, None)? {
+    Ok(if let Answer::Status(status) = exchange(stream, &letter(desktop, ask)?, &BRIEFLY)? {
         Some(status)
     } else {
         None
@@ -59,17 +70,11 @@ pub fn stop(desktop: &Desktop) -> Result<()> {
         .ok_or_else(|| Code::Timeout.error("The daemon is still finishing a call.", "It exits when that is done."))
 }
 
-fn deliver(
-    desktop: &Desktop,
-    lifetime: &Lifetime,
-    ask: Ask,
-    timeout: Duration,
-    cancelled: Option<Cancelled>,
-) -> Result<Result<Answer>> {
+fn deliver(desktop: &Desktop, lifetime: &Lifetime, ask: Ask, waiting: &Waiting) -> Result<Result<Answer>> {
     let letter = letter(desktop, ask)?;
     for _ in 0..4 {
         let stream = connect(desktop)?.map_or_else(|| launch(desktop, lifetime), Ok)?;
-        match exchange(stream, &letter, timeout, cancelled.as_ref()) {
+        match exchange(stream, &letter, waiting) {
             Ok(Answer::Retiring) => tracing::debug!("the daemon is retiring"),
             answer => return Ok(answer),
         }
@@ -133,15 +138,28 @@ fn launch(desktop: &Desktop, lifetime: &Lifetime) -> Result<Stream> {
     })
 }
 
-fn exchange(mut stream: Stream, letter: &[u8], timeout: Duration, cancelled: Option<&Cancelled>) -> Result<Answer> {
-    stream.set_timeout(timeout).map_err(Error::internal)?;
-    let mut line = Vec::new();
-    let written = (&stream).write_all(letter);
-    if let (Ok(()), Some(cancelled)) = (&written, cancelled) {
-        hang_up_if_cancelled(&stream, cancelled, &Deadline::after(timeout));
+fn exchange(mut stream: Stream, letter: &[u8], waiting: &Waiting) -> Result<Answer> {
+    stream.set_timeout(waiting.timeout).map_err(Error::internal)?;
+    let (deadline, mut reader) = (Deadline::after(waiting.timeout), BufReader::new(&stream));
+    let mut written = (&stream).write_all(letter);
+    loop {
+        if let (Ok(()), Some(cancelled), []) = (&written, &waiting.cancelled, reader.buffer()) {
+            hang_up_if_cancelled(&stream, cancelled, &deadline);
+        }
+        let mut line = Vec::new();
+        match understand(
+            std::mem::replace(&mut written, Ok(())).and_then(|()| reader.read_until(b'\n', &mut line)),
+            &line,
+        )? {
+            Answer::Advance(advance) => waiting.report.into_iter().for_each(|report| report(advance.clone())),
+            answer => return Ok(answer),
+        }
     }
-    match written.and_then(|()| BufReader::new(&stream).read_until(b'\n', &mut line)) {
-        Ok(1..) => serde_json::from_slice(&line).map_err(|_| garbled()),
+}
+
+fn understand(read: std::io::Result<usize>, line: &[u8]) -> Result<Answer> {
+    match read {
+        Ok(1..) => serde_json::from_slice(line).map_err(|_| garbled()),
         // It exited without reading the letter, so it did not act on it.
         Err(error) if matches!(error.kind(), ErrorKind::BrokenPipe | ErrorKind::ConnectionReset) => {
             Ok(Answer::Retiring)
@@ -157,12 +175,12 @@ fn exchange(mut stream: Stream, letter: &[u8], timeout: Duration, cancelled: Opt
 
 /// Waits for an answer to begin. After half a hang-up, the daemon still answers once it has let go of everything.
 fn hang_up_if_cancelled(stream: &Stream, cancelled: &Cancelled, deadline: &Deadline) {
-    while !stream.is_readable(CANCEL_POLL) {
-        if cancelled() || deadline.passed() {
-            stream.hang_up();
+    while !cancelled() && !deadline.passed() {
+        if stream.is_readable(CANCEL_POLL) {
             return;
         }
     }
+    stream.hang_up();
 }
 
 fn garbled() -> Error {

@@ -83,6 +83,13 @@ pub fn serve(desktop: &Desktop, idle: Duration) -> Result<Infallible> {
     std::process::exit(0)
 }
 
+fn send(mut stream: &Stream, answer: &Answer) {
+    if let Ok(mut line) = serde_json::to_vec(answer) {
+        line.push(b'\n');
+        let _ = stream.write_all(&line);
+    }
+}
+
 impl Server {
     fn update(&self, change: impl FnOnce(&mut Load)) {
         change(&mut self.load.lock());
@@ -105,10 +112,7 @@ impl Server {
         let answer = self
             .answer(&line, stream.clone())
             .unwrap_or_else(|error| Answer::Reply(Reply::failure("daemon", None, error)));
-        if let Ok(mut answer) = serde_json::to_vec(&answer) {
-            answer.push(b'\n');
-            let _ = (&*stream).write_all(&answer);
-        }
+        send(&stream, &answer);
     }
 
     fn answer(&self, line: &[u8], stream: Arc<Stream>) -> Result<Answer> {
@@ -154,8 +158,10 @@ impl Server {
             }
         };
         // A client sends nothing after its letter, so anything to read means that it has hung up.
-        let has_hung_up = Arc::new(move || stream.is_readable(Duration::ZERO));
-        let call = AssertUnwindSafe(|| self.engine.call(request, &settings, has_hung_up));
+        let client = stream.clone();
+        let has_hung_up = Arc::new(move || client.is_readable(Duration::ZERO));
+        let report = |advance| send(&stream, &Answer::Advance(advance));
+        let call = AssertUnwindSafe(|| self.engine.call(request, &settings, has_hung_up, &report));
         let crashed = || Error::internal("The call failed inside deskhand; the daemon's log has the details.");
         Ok(std::panic::catch_unwind(call).unwrap_or_else(|_| Reply::lost(spec, crashed())))
     }

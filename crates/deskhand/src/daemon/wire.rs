@@ -1,7 +1,7 @@
-//! What goes over the socket: one line of JSON each way. Hanging up cancels the call.
+//! What goes over the socket: a line of JSON each way, and before the answer any reports. Hanging up cancels the call.
 
 use crate::config::Place;
-use deskhand_engine::{Reply, Request};
+use deskhand_engine::{Advance, Reply, Request};
 use deskhand_model::{Code, Error};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -30,6 +30,8 @@ pub enum Ask {
 #[derive(Serialize, Deserialize)]
 pub enum Answer {
     Reply(Reply),
+    /// The answer is still to come.
+    Advance(Advance),
     Status(Status),
     /// Nothing was done. The daemon exits once its calls have finished.
     Retiring,

@@ -4,6 +4,8 @@ use clap::Args;
 use deskhand_engine::{Outcome, TABLE};
 use serde_json::json;
 
+pub const PROSE: &str = include_str!("guide.md");
+
 const SKILL: &str = "---
 name: desktop
 description: See and operate native desktop apps and browser windows in the background with deskhand. Use it to read a window, \
@@ -31,7 +33,7 @@ fn guide() -> String {
         .filter(|entry| entry.spec.is_tool() && entry.spec.is_step())
         .flat_map(|entry| entry.spec.examples.iter().take(if entry.spec.command.contains(' ') { 1 } else { 2 }));
     let lines: String = examples.map(|example| format!("{example}\n")).collect();
-    format!("{}\n```\n{lines}```\n", include_str!("guide.md"))
+    format!("{PROSE}\n## Commands\n\n```\n{lines}```\n")
 }
 
 pub fn skill() -> String {

@@ -24,11 +24,12 @@ pub enum Client {
 
 impl Client {
     /// The text is the file's content alone, so that it can be redirected. Where it goes is said beside it.
-    pub fn set_up(self, offer: &Offer, sandbox: Option<&str>) -> Result<Outcome> {
+    pub fn set_up(self, offer: &Offer, calling: &crate::calling::Calling) -> Result<Outcome> {
         let mut args = vec!["mcp", "serve"];
         args.extend((offer.tools == Some(Set::All)).then_some(["--tools", "all"]).into_iter().flatten());
         args.extend(offer.allow_foreground.then_some("--allow-foreground"));
-        args.extend(sandbox.into_iter().flat_map(|name| ["--sandbox", name]));
+        args.extend(calling.sandbox.iter().flat_map(|name| ["--sandbox", name]));
+        args.extend(calling.host.iter().flat_map(|name| ["--host", name]));
         let mut server = json!({"command": desktop::program()?.to_string_lossy(), "args": args});
         let passed = |form: fn(&str) -> String| -> Map<_, _> {
             VARIABLES

@@ -11,7 +11,7 @@ pub use unix::{Listener, Stream, private_folder};
 pub use windows::{Listener, Stream, private_folder};
 
 #[cfg(target_os = "linux")]
-pub use deskhand_linux::{Linux as Native, bus_calls, detached};
+pub use deskhand_linux::{Linux as Native, bus_calls, detached, login_environment};
 #[cfg(target_os = "macos")]
 pub use deskhand_macos::{Mac as Native, beside_run_loop as host, detached};
 #[cfg(windows)]
@@ -28,6 +28,12 @@ pub fn host<T>(work: impl FnOnce() -> T) -> T {
 #[cfg(not(target_os = "linux"))]
 pub fn bus_calls() -> u64 {
     0
+}
+
+/// No variable leads to the desktop there.
+#[cfg(not(target_os = "linux"))]
+pub fn login_environment() -> Vec<(String, String)> {
+    Vec::new()
 }
 
 /// What tells the caller's desktop from the user's others.

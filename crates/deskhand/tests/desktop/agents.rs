@@ -7,13 +7,11 @@ use std::process::Stdio;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
-#[test]
-fn the_official_client_fills_in_a_form_in_two_calls() {
-    let desktop = desktop();
-    let (form, user) = (desktop.form(Toolkit::Chromium), desktop.user_typing_on_top());
+pub fn fill_in_with_the_official_client(desktop: &Desktop, form: &deskhand_testkit::App, server: &[&str]) {
     let mut client = desktop.program(format!("{ROOT}/target/venv/bin/python"));
     let ran = client
-        .args([&format!("{ROOT}/crates/deskhand-testkit/fixtures/mcp_client.py"), PROGRAM])
+        .arg(format!("{ROOT}/crates/deskhand-testkit/fixtures/mcp_client.py"))
+        .args(server)
         .output()
         .expect("run scripts/setup test");
     let said = String::from_utf8([ran.stdout, ran.stderr].concat()).unwrap();
@@ -24,6 +22,13 @@ fn the_official_client_fills_in_a_form_in_two_calls() {
         form.logs(name, value);
     }
     form.logs("Wi-Fi", true);
+}
+
+#[test]
+fn the_official_client_fills_in_a_form_in_two_calls() {
+    let desktop = desktop();
+    let (form, user) = (desktop.form(Toolkit::Chromium), desktop.user_typing_on_top());
+    fill_in_with_the_official_client(&desktop, &form, &[PROGRAM]);
     assert_eq!(user.disturbances(), [""; 0]);
     assert_eq!(desktop.run("session list").data("sessions").as_array().unwrap().len(), 1);
 }

@@ -5,8 +5,10 @@
 
 mod agents;
 mod apps;
+mod assistant;
 mod background;
 mod batch;
+mod browser;
 mod clipboard;
 mod describing;
 mod documents;
@@ -17,6 +19,8 @@ mod lifetime;
 mod office;
 mod policy;
 mod reading;
+mod recording;
+mod remote;
 mod safety;
 mod shell;
 mod soak;

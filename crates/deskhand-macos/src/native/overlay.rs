@@ -1,0 +1,85 @@
+//! The visualizer's windows: borderless, on every Space, and ignored by the pointer.
+
+use deskhand_model::{Error, Picture, Result};
+use dispatch2::{MainThreadBound, run_on_main};
+use objc2::rc::Retained;
+use objc2::{AnyThread, MainThreadOnly};
+use objc2_app_kit::*;
+use objc2_foundation::{NSPoint, NSRect, NSSize};
+use std::time::Duration;
+
+/// For the window server to draw the screen without the overlay.
+const FRAMES: Duration = Duration::from_millis(60);
+
+pub struct Overlay(MainThreadBound<(Retained<NSWindow>, Retained<NSImageView>)>);
+
+impl Overlay {
+    pub fn new() -> Self {
+        run_on_main(|main| {
+            // A program with no bundle may have no windows until it says this. It gets no icon in the Dock.
+            NSApplication::sharedApplication(main).setActivationPolicy(NSApplicationActivationPolicy::Accessory);
+            // SAFETY: the window is told at once not to release itself, so that `Retained` is its only owner.
+            let window = unsafe {
+                let (style, backing) = (NSWindowStyleMask::Borderless, NSBackingStoreType::Buffered);
+                let window = NSWindow::initWithContentRect_styleMask_backing_defer(
+                    NSWindow::alloc(main),
+                    NSRect::ZERO,
+                    style,
+                    backing,
+                    false,
+                );
+                window.setReleasedWhenClosed(false);
+                window
+            };
+            let view = NSImageView::new(main);
+            window.setContentView(Some(&view));
+            window.setOpaque(false);
+            window.setHasShadow(false);
+            window.setBackgroundColor(Some(&NSColor::clearColor()));
+            window.setIgnoresMouseEvents(true);
+            window.setLevel(NSScreenSaverWindowLevel);
+            window.setAnimationBehavior(NSWindowAnimationBehavior::None);
+            window.setSharingType(NSWindowSharingType::None);
+            window.setCollectionBehavior(
+                NSWindowCollectionBehavior::CanJoinAllSpaces | NSWindowCollectionBehavior::FullScreenAuxiliary,
+            );
+            Self(MainThreadBound::new((window, view), main))
+        })
+    }
+}
+
+impl deskhand_model::Overlay for Overlay {
+    fn show(&mut self, Picture { area, rgba, .. }: &Picture) -> Result<()> {
+        run_on_main(|main| {
+            let ((window, view), (width, height)) = (self.0.get(main), (area.width as isize, area.height as isize));
+            // SAFETY: with no planes given, the bitmap allocates rows of the length named, which add up to `rgba`'s.
+            let bitmap = unsafe {
+                let bitmap = NSBitmapImageRep::initWithBitmapDataPlanes_pixelsWide_pixelsHigh_bitsPerSample_samplesPerPixel_hasAlpha_isPlanar_colorSpaceName_bytesPerRow_bitsPerPixel(
+                    NSBitmapImageRep::alloc(), std::ptr::null_mut(), width, height, 8, 4, true, false, NSDeviceRGBColorSpace, 4 * width, 32,
+                );
+                let bitmap = bitmap.filter(|_| rgba.len() as isize == 4 * width * height);
+                bitmap.inspect(|bitmap| bitmap.bitmapData().copy_from_nonoverlapping(rgba.as_ptr(), rgba.len()))
+            };
+            let size = NSSize::new(area.width.into(), area.height.into());
+            let image = NSImage::initWithSize(NSImage::alloc(), size);
+            image.addRepresentation(&*bitmap.ok_or_else(|| Error::internal("AppKit made no bitmap."))?);
+            view.setImage(Some(&image));
+            // AppKit counts upwards from the bottom of the primary screen.
+            let top = NSScreen::screens(main).iter().next().map_or(0.0, |primary| primary.frame().size.height);
+            window
+                .setFrame_display(NSRect::new(NSPoint::new(area.x.into(), top - f64::from(area.bottom())), size), true);
+            window.orderFrontRegardless();
+            Ok(())
+        })
+    }
+
+    /// The main thread's loop does that.
+    fn attend(&mut self) {}
+}
+
+impl Drop for Overlay {
+    fn drop(&mut self) {
+        run_on_main(|main| self.0.get(main).0.close());
+        std::thread::sleep(FRAMES);
+    }
+}
