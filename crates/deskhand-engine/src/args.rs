@@ -108,7 +108,7 @@ pub struct Acting {
     /// With --foreground: move the window to the current workspace first
     #[arg(long, requires = "foreground")]
     pub bring_to_current_space: bool,
-    /// With --foreground: how long the window may take to get the focus [default: 2s]
+    /// With --foreground: how long the window may take to get the focus [default: 5s]
     #[arg(long, value_name = "TIME", value_parser = duration, requires = "foreground")]
     pub focus_timeout: Option<Duration>,
 }
@@ -235,6 +235,8 @@ impl Subject {
 
 impl Acting {
     pub const WAIT: Duration = Duration::from_secs(2);
+    /// After text outside the layout, a window manager may be busy with the keymap for seconds.
+    pub const FOCUS: Duration = Duration::from_secs(5);
 
     pub fn time(&self) -> Duration {
         self.wait_for.unwrap_or_default() + self.focus_timeout.unwrap_or_default()

@@ -131,6 +131,11 @@ impl Spec {
         self.command.starts_with("capture ")
     }
 
+    /// Few conversations need it, so the three tools give only its name.
+    pub fn is_specialised(&self) -> bool {
+        self.records() || self.command.starts_with("browser ")
+    }
+
     pub fn is_command(&self) -> bool {
         self.offered != Offered::OnlyAsStep
     }

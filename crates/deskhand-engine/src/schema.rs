@@ -16,7 +16,7 @@ pub type Properties = Map<String, Value>;
 const SHARED: [&str; 3] = ["Element", "Action", "Target"];
 
 /// A step takes these without their being listed, which would cost every conversation more than it gives.
-const RARE: [&str; 11] = [
+const RARE: [&str; 12] = [
     "pid",
     "window_title",
     "window_index",
@@ -26,6 +26,7 @@ const RARE: [&str; 11] = [
     "space_switch",
     "bring_to_current_space",
     "allow_large",
+    "cdp",
     "wpm",
     "restore_delay",
 ];
@@ -103,7 +104,8 @@ fn described(arg: &Arg) -> Value {
 /// One flat object for all steps. Actions have their fields listed; reads take theirs all the same.
 fn step() -> Value {
     let steps = || TABLE.iter().filter(|entry| entry.spec.is_step());
-    let actions = || steps().filter(|entry| entry.spec.acts() || !entry.spec.is_tool());
+    let actions =
+        || steps().filter(|entry| (entry.spec.acts() || !entry.spec.is_tool()) && !entry.spec.is_specialised());
     let names: Vec<_> = steps().map(|entry| entry.spec.name()).collect();
     let signatures: Vec<_> = actions().map(Entry::signature).filter(|signature| !signature.ends_with("()")).collect();
     let about = format!("With their own fields: {}", signatures.join(" "));

@@ -139,7 +139,7 @@ impl Act<'_, '_> {
         self.stand_guard()?;
         self.cx.engine.parking.make_room(grips[0])?;
         let deadline = if self.flags.foreground {
-            self.cx.deadline.at_most(self.flags.focus_timeout.unwrap_or(Acting::WAIT))
+            self.cx.deadline.at_most(self.flags.focus_timeout.unwrap_or(Acting::FOCUS))
         } else {
             self.cx.deadline.clone()
         };

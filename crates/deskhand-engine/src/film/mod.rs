@@ -20,6 +20,9 @@ const METADATA: &str = "metadata.json";
 /// A change no wider than this is a blinking caret.
 const CARET: i32 = 4;
 
+/// Where there is noise, a few pixels always exceed it.
+const SPECK: u32 = 16;
+
 pub struct Reel {
     folder: PathBuf,
     rules: Rules,
@@ -122,7 +125,10 @@ impl Reel {
         }
         let percent = 100.0 * f64::from(count) / f64::from(now.width * now.height);
         let is_caret = |around: &Rect<InPicture>| around.width <= CARET && around.height > 2 * around.width;
-        around.filter(|around| !is_caret(around) && percent >= self.rules.threshold).map(|around| (around, percent))
+        let is_speck = self.rules.noise > 0 && count < SPECK;
+        around
+            .filter(|around| !is_caret(around) && !is_speck && percent >= self.rules.threshold)
+            .map(|around| (around, percent))
     }
 
     /// Each frame's file and how long it lasted.

@@ -148,7 +148,8 @@ impl Browser for Link {
         let mut events = std::mem::take(&mut self.state.lock().tab(tab)?.logged);
         let time = |event: &Value| event.get("entry").unwrap_or(event)["timestamp"].as_f64().unwrap_or_default();
         events.sort_by(|a, b| time(a).total_cmp(&time(b)));
-        Ok(events.iter().map(logged).collect())
+        // The browser's own console hides its hints too.
+        Ok(events.iter().map(logged).filter(|logged| logged.level != "verbose").collect())
     }
 }
 

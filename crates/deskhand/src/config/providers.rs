@@ -174,6 +174,8 @@ impl Providers {
 fn section<'a>(item: &'a mut Item, key: &str) -> &'a mut Item {
     let mut table = Table::new();
     table.set_implicit(true);
+    // At the end, it would part the last table from the comments that follow that.
+    table.set_position(Some(0));
     if key.is_empty() { item } else { &mut item[key] }.or_insert(Item::Table(table))
 }
 
@@ -240,16 +242,8 @@ impl Place {
 
     fn edit(&self, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
         let mut file: DocumentMut = self.text()?.unwrap_or(TEMPLATE.into()).parse().map_err(Error::internal)?;
-        // Comments at the end are about the last table, and must stay with it.
-        let trailing = file.trailing().as_str().unwrap_or_default().to_owned();
-        file.set_trailing("");
-        let before = file.to_string();
         change(&mut file);
-        let after = file.to_string();
-        let text = after
-            .strip_prefix(&before)
-            .filter(|added| added.trim_start().starts_with('['))
-            .map_or_else(|| after.clone() + &trailing, |added| format!("{before}{trailing}{added}"));
+        let text = file.to_string();
         parse(&text).map_err(|(_, why)| broken(&self.path, None, &why))?;
         desktop::replace(&self.path, text.as_bytes())
     }

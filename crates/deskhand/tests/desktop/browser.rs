@@ -36,6 +36,7 @@ fn a_page_is_loaded_read_scripted_and_answered_in_the_background() {
             assert_eq!(desktop.run("browser text --selector b --limit 2").ok().data("omitted"), 3);
             desktop.run("browser text --selector input").fails("AMBIGUOUS_TARGET");
             desktop.run("browser text --selector '\")+tell(1)+(\"'").fails("INVALID_ARGS");
+            assert_eq!(user.disturbances(), [""; 0]);
         });
         cells.run("console", || {
             for _ in 0..2 {
@@ -53,6 +54,7 @@ fn a_page_is_loaded_read_scripted_and_answered_in_the_background() {
             desktop.run("browser eval nothing.here").refused("ACTION_FAILED");
             assert_ne!(desktop.run("browser eval 'for (;;);' --timeout 1s").status, 0);
             desktop.run("browser eval 1").confirmed();
+            assert_eq!(user.disturbances(), [""; 0]);
         });
         cells.run("upload", || {
             std::fs::write(desktop.path("a b.txt"), "plum jam").unwrap();
@@ -68,6 +70,7 @@ fn a_page_is_loaded_read_scripted_and_answered_in_the_background() {
             desktop.run("browser dialog accept --text Ada").confirmed();
             is_told(json!("Ada"));
             desktop.run("browser dialog dismiss").refused("ELEMENT_NOT_FOUND");
+            assert_eq!(user.disturbances(), [""; 0]);
         });
         cells.run("tabs", || {
             let id = desktop
@@ -80,8 +83,8 @@ fn a_page_is_loaded_read_scripted_and_answered_in_the_background() {
             assert_eq!(desktop.run(&format!("browser text --tab {id}")).ok().data("text"), "two");
             desktop.run("browser navigate http://nowhere.invalid --tab second").kind("navigation");
             desktop.run("browser navigate 'java\tscript://%0Atell(1)'").refused("INVALID_ARGS");
+            assert_eq!(user.disturbances(), [""; 0]);
         });
-        cells.run("undisturbed", || assert_eq!(user.disturbances(), [""; 0]));
         cells.run("policy", || {
             let mut agent = desktop.mcp("");
             for (tool, args) in [

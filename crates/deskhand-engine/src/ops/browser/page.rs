@@ -1,7 +1,7 @@
 //! The tab that a `browser` operation is about.
 
 use super::super::prelude::*;
-use deskhand_model::{Browser, Evaluated, Guard, Tab, Turn};
+use deskhand_model::{Browser, Evaluated, Grip, Guard, Hand, Route, Tab, Turn};
 use std::sync::Arc;
 
 /// Enough of a tab's id to tell it from the others.
@@ -20,7 +20,14 @@ pub struct Page {
     pub browser: Arc<dyn Browser>,
     pub tab: Tab,
     /// For an action: what keeps the app from disturbing the person, and other actions out.
-    acting: Option<(Box<dyn Guard>, Turn)>,
+    acting: Option<Holding>,
+}
+
+struct Holding {
+    /// It sends nothing. A browser that believes itself focused does not ask for the focus when a page opens a dialog.
+    _hand: Option<Box<dyn Hand>>,
+    guard: Box<dyn Guard>,
+    _turn: Turn,
 }
 
 impl Cx<'_> {
@@ -37,8 +44,13 @@ impl Which {
         let acting = match purpose {
             Purpose::Read => None,
             Purpose::Act => {
-                let turn = cx.engine.turns.take(crate::act::turn_key(&window), &cx.deadline)?;
-                Some((cx.backend.guard(&window, &cx.deadline)?, turn))
+                let _turn = cx.engine.turns.take(crate::act::turn_key(&window), &cx.deadline)?;
+                cx.engine.parking.take(&window, &cx.request.session)?;
+                let guard = cx.backend.guard(&window, &cx.deadline)?;
+                let routes = cx.backend.routes(&window, Gesture::Keys, &cx.deadline).unwrap_or_default();
+                let events = routes.into_iter().find(|route| *route == Route::Events).map(Grip::Background);
+                let _hand = events.and_then(|grip| cx.backend.hand(&window, grip, false, &cx.deadline).ok());
+                Some(Holding { _hand, guard, _turn })
             }
         };
         let tabs = browser.tabs(&cx.deadline)?;
@@ -130,7 +142,7 @@ impl Page {
         let mut text = format!("{effect}: {verb} {}{more}", now.as_ref().map_or("a tab that has closed".into(), line));
         (data["tab"], data["evidence"]) = (json!(now), json!(Vec::from_iter(evidence)));
         crate::act::disturbed(
-            self.acting.map(|(guard, _)| guard.disturbances()).unwrap_or_default(),
+            self.acting.map(|holding| holding.guard.disturbances()).unwrap_or_default(),
             &mut data,
             &mut text,
         );
