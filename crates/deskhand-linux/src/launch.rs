@@ -3,7 +3,8 @@
 use crate::process;
 use deskhand_model::{Caller, Code, Disturbance, Guard, Launch, Launched, Program, Result, Window};
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::io::Read;
+use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
@@ -37,6 +38,7 @@ pub struct Kin {
 struct Started {
     kin: Kin,
     exit: Arc<OnceLock<ExitStatus>>,
+    complaints: Option<fs::File>,
     guard: Option<Box<dyn Guard>>,
 }
 
@@ -80,10 +82,11 @@ impl Plan {
         let Launch { name, caller, .. } = *launch;
         let (program, fixed, Program { names, .. }) = find(name, caller)?;
         let mark = format!("{}-{}", std::process::id(), LAUNCHES.fetch_add(1, Ordering::Relaxed));
-        let mut command = Command::new(program);
+        let mut command = Command::new(&program);
         command.args(fixed).args(launch.arguments).args(launch.documents).current_dir(&caller.folder);
         let environment = caller.environment.iter().filter(|(name, _)| !ACCESSIBILITY_OFF.contains(&name.as_str()));
         command.env_clear().envs(environment.cloned()).envs(ACCESSIBILITY_ON).env(MARK, &mark);
+        command.envs(bridges(&program, caller));
         command.envs(std::env::var(crate::sandbox::MARK).map(|id| (crate::sandbox::MARK, id)));
         // An app finds its running instance on the session bus.
         if launch.apart {
@@ -95,7 +98,11 @@ impl Plan {
     }
 
     pub fn start(mut self, guard: Option<Box<dyn Guard>>) -> Result<Box<dyn Launched>> {
-        let mut child = detached(&mut self.command).spawn().map_err(|error| {
+        // A pipe would break with the daemon, and this file goes with the app.
+        let complaints = tempfile::tempfile().ok();
+        detached(&mut self.command)
+            .stderr(complaints.as_ref().and_then(|file| file.try_clone().ok()).map_or(Stdio::null(), Stdio::from));
+        let mut child = self.command.spawn().map_err(|error| {
             let message = format!("{:?} could not start: {error}.", self.command.get_program());
             Code::ActionFailed.error(message, "Check that it runs from a terminal.")
         })?;
@@ -103,8 +110,34 @@ impl Plan {
         let exit = Arc::<OnceLock<ExitStatus>>::default();
         let reaped = exit.clone();
         std::thread::spawn(move || child.wait().map(|status| reaped.set(status)));
-        Ok(Box::new(Started { kin: self.kin, exit, guard }))
+        Ok(Box::new(Started { kin: self.kin, exit, complaints, guard }))
     }
+}
+
+/// GTK 2 and Java have a tree only by way of a bridge that is packaged apart. Naming one that is absent is an error there.
+fn bridges(program: &Path, caller: &Caller) -> Vec<(&'static str, String)> {
+    const WRAPPER: &str = "/usr/share/java/java-atk-wrapper.jar";
+    let mut head = Vec::new();
+    let _ = fs::File::open(program).map(|file| file.take(1 << 16).read_to_end(&mut head));
+    let mentions = |word: &str| head.windows(word.len()).any(|part| part == word.as_bytes());
+    let libraries = [format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH), "/usr/lib64".into(), "/usr/lib".into()];
+    let has = |file: &str| libraries.iter().map(|folder| Path::new(folder).join(file)).find(|path| path.exists());
+    let added = |name, joint: &str, more: &str| {
+        (name, caller.variable(name).map_or(more.into(), |own| format!("{own}{joint}{more}")))
+    };
+    let gtk = has("gtk-2.0/modules/libatk-bridge.so")
+        .and(has("gtk-2.0/modules/libgail.so"))
+        .map(|_| added("GTK_MODULES", ":", "gail:atk-bridge"));
+    // Every Java that gets the variable prints it, so a terminal must not inherit it.
+    let is_java =
+        program.ends_with("java") || (head.starts_with(b"#!") && (mentions("run_java") || mentions(" -jar ")));
+    let options = format!(
+        "-Xbootclasspath/a:{WRAPPER} -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper"
+    );
+    let java = has("jni/libatk-wrapper.so")
+        .filter(|_| is_java && Path::new(WRAPPER).exists())
+        .map(|_| added("JAVA_TOOL_OPTIONS", " ", &options));
+    gtk.into_iter().chain(java).collect()
 }
 
 /// Leaves a child none of our streams and no share in our terminal's signals.
@@ -145,7 +178,14 @@ impl Launched for Started {
     }
 
     fn exit(&self) -> Option<Result<(), String>> {
-        self.exit.get().map(|status| if status.success() { Ok(()) } else { Err(status.to_string()) })
+        let status = self.exit.get()?;
+        let mut said = [0; 400];
+        let length = self.complaints.as_ref().and_then(|file| file.read_at(&mut said, 0).ok()).unwrap_or_default();
+        Some(match String::from_utf8_lossy(&said[..length]).trim() {
+            _ if status.success() => Ok(()),
+            "" => Err(status.to_string()),
+            said => Err(format!("{status} (it said {said:?})")),
+        })
     }
 }
 

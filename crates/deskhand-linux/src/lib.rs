@@ -71,7 +71,12 @@ impl Linux {
             }
             // An app that is on the bus may be about to list the window.
             if !registry.roots.iter().any(|(_, pid)| *pid == window.app.pid) {
-                return Ok(Err(process::family(window.app.pid).toolkit().switched_off()));
+                let off = process::family(window.app.pid).toolkit().switched_off();
+                let remedy = process::missing_bridge(window.app.pid).map(|packages| {
+                    format!(" For a tree, install {packages}, and start it with `deskhand app launch`.")
+                });
+                let hint = format!("{}{}", off.hint, remedy.unwrap_or_default());
+                return Ok(Err(off.hinted(hint)));
             }
             if self.accessibility.has_waited_for(window) || patience.sleep(TREE_POLL).is_err() {
                 deadline.check()?;

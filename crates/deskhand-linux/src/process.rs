@@ -193,6 +193,13 @@ pub enum Family {
     Unknown,
 }
 
+/// The packages with which this process would have a tree, if deskhand launched it.
+pub fn missing_bridge(pid: u32) -> Option<&'static str> {
+    let known = [("/libgtk-x11-2.", "libatk-adaptor and libgail-common"), ("/libawt_xawt.", "libatk-wrapper-java-jni")];
+    let maps = fs::read_to_string(format!("/proc/{pid}/maps")).ok()?;
+    known.into_iter().find(|(mark, _)| maps.contains(mark)).map(|(_, packages)| packages)
+}
+
 pub fn family(pid: u32) -> Family {
     // Browsers and LibreOffice load GTK as well, so they come first.
     const MARKS: &[(&str, Family)] = &[

@@ -179,7 +179,7 @@ impl Starting {
             match exit {
                 Some(Err(how)) => Err(Code::ActionFailed.error(
                     format!("{} ended with {how} before it had a window.", quoted(name)),
-                    "Run it from a terminal to see what it says.",
+                    "Check its arguments, or run it from a terminal.",
                 )),
                 Some(Ok(())) if ended.get_or_insert_with(Instant::now).elapsed() > HAND_OVER => Ok(old
                     .into_iter()

@@ -9,6 +9,7 @@ pub fn run(items: &mut [Item]) {
     // Children first, so that each element sees what is left of them.
     for index in (1..items.len()).rev() {
         name_from_content(items, index);
+        name_from_wrapper(items, index);
         drop_echoes(items, index);
         drop_wrapper(items, index);
     }
@@ -75,6 +76,21 @@ fn name_from_content(items: &mut [Item], index: usize) {
     let node = &mut items[index].node;
     if node.name.is_empty() && (node.role.is_control() || node.role == Image) {
         node.name = std::mem::take(&mut node.description);
+    }
+}
+
+/// A field with extras, such as a strength meter, is named on the widget around it.
+fn name_from_wrapper(items: &mut [Item], index: usize) {
+    if items[index].node.role != Role::Group || items[index].node.name.is_empty() {
+        return;
+    }
+    let inside: Vec<_> =
+        shown_inside(items, index).filter(|inner| items[*inner].node.role != Role::Progress).take(2).collect();
+    if let [field] = inside[..]
+        && items[field].node.role == Role::TextField
+        && items[field].node.name.is_empty()
+    {
+        items[field].node.name = std::mem::take(&mut items[index].node.name);
     }
 }
 

@@ -10,6 +10,8 @@ use super::toolkit::Toolkit;
 use crate::dbus::{Batch, Pending};
 use deskhand_model::{Action, Code, Deadline, Node, Result, Role, Sent, States, Window};
 
+use std::time::Duration;
+
 struct Performer<'a> {
     link: Link<'a>,
     toolkit: Toolkit,
@@ -75,7 +77,12 @@ impl Performer<'_> {
     fn named(&mut self, subject: &Subject, wanted: &[&str]) -> Result<Sent> {
         let actions = subject.actions(&mut self.link)?;
         match wanted.iter().find_map(|wanted| actions.iter().position(|name| name.eq_ignore_ascii_case(wanted))) {
-            Some(index) => self.send(|batch| subject.object.call(batch, ACTION, "DoAction", &(index as i32))),
+            Some(index) => {
+                // Qt's tool buttons answer only when the dialog that they open has closed.
+                const PATIENCE: Duration = Duration::from_millis(1000);
+                self.link.deadline = self.link.deadline.at_most(PATIENCE);
+                self.send(|batch| subject.object.call(batch, ACTION, "DoAction", &(index as i32)))
+            }
             None => Ok(Sent::No),
         }
     }

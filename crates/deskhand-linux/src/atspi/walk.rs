@@ -349,6 +349,14 @@ impl Walk<'_> {
         if state.contains(State::DEFUNCT) || !state.contains(State::VISIBLE) {
             return Sight::Hidden;
         }
+        // A tab that the strip has no room for can still be selected.
+        if self.toolkit == Toolkit::Gtk3
+            && parent.node.role == Role::TabList
+            && !parent.scope.office
+            && parent.state.contains(State::SHOWING)
+        {
+            return Sight::Shown;
+        }
         let out_of_view = if parent.scope.scrolled { Sight::OffScreen } else { Sight::Hidden };
         // A minimised window shows nothing, and some toolkits say so of every widget.
         if self.toolkit.reports_showing() && !state.contains(State::SHOWING) && !self.is_unmapped_qt() {

@@ -28,7 +28,7 @@ impl Display {
             }
         }
         let active = x.active()?;
-        let names: [Atom; 12] = [
+        let names: [Atom; 13] = [
             atoms._NET_WM_NAME,
             AtomEnum::WM_NAME.into(),
             AtomEnum::WM_CLASS.into(),
@@ -41,6 +41,7 @@ impl Display {
             atoms._NET_FRAME_EXTENTS,
             atoms._NET_WM_DESKTOP,
             atoms.WM_STATE,
+            atoms.WM_PROTOCOLS,
         ];
         let mut asked = Vec::new();
         for id in ids.iter().rev().copied() {
@@ -71,6 +72,7 @@ impl Display {
                 decoration,
                 space,
                 managed,
+                protocols,
             ] = properties.try_into().ok()?;
             // A dialog that we keep in the background has lost these two for the time being.
             let disguised = |name: Atom| self.ledger.original(id, name);
@@ -89,6 +91,10 @@ impl Display {
                 return None;
             }
             let client = rect(&size.reply().ok()?, &place.reply().ok()?);
+            // Java's splash screens have no type, but can be neither closed nor found in a task bar.
+            let is_splash = parent.is_none()
+                && protocols.words().is_empty()
+                && state.words().contains(&atoms._NET_WM_STATE_SKIP_TASKBAR);
             Some(Window {
                 id: WindowId(id.into()),
                 title: title.text().or(old_title.text()).unwrap_or_default(),
@@ -101,7 +107,10 @@ impl Display {
                 on_screen: viewable && !minimized,
                 modal,
                 parent: parent.map(|parent| WindowId(parent.into())),
-                kind: self.kind(&disguised(atoms._NET_WM_WINDOW_TYPE).unwrap_or(kind)),
+                kind: match self.kind(&disguised(atoms._NET_WM_WINDOW_TYPE).unwrap_or(kind)) {
+                    Kind::Normal if is_splash => Kind::Backdrop,
+                    kind => kind,
+                },
                 maximized: [atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT]
                     .iter()
                     .all(|way| state.words().contains(way)),
@@ -183,7 +192,17 @@ fn app(class: &Property, application: &Property, pid: u32) -> App {
     // WM_CLASS is the instance, then the class. The class is the steadier name.
     let mut aliases: Vec<_> =
         class.split('\0').rev().map(String::from).chain(application.text()).chain(process::names(pid)).collect();
+    // Tk gives every app the same class, and Java that of its code, as in org-gjt-sp-jedit-jEdit.
+    let is_java = aliases.iter().any(|alias| alias == "java");
     aliases.retain(|alias| !alias.is_empty());
+    aliases.sort_by_key(|alias| {
+        ["tk", "toplevel"].contains(&alias.to_lowercase().as_str())
+            || alias.starts_with('!')
+            || alias.parse::<u64>().is_ok()
+    });
+    if let Some((_, own)) = aliases.first().and_then(|class| class.rsplit_once('-')).filter(|_| is_java) {
+        aliases.insert(0, own.into());
+    }
     App { name: aliases.first().map_or_else(|| "unknown".into(), |name| name.to_lowercase()), pid, aliases }
 }
 

@@ -34,7 +34,7 @@ impl User {
     /// The colour of the person's window.
     pub const COLOUR: [u8; 3] = [255, 0, 255];
 
-    pub(crate) fn start(x: X, keyboard: X) -> Self {
+    pub fn start(x: X, keyboard: X) -> Self {
         let window = x.cover(EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::FOCUS_CHANGE);
         x.set_selection_owner(window, x.atom("CLIPBOARD"), 0u32).unwrap();
         x.sync().unwrap();

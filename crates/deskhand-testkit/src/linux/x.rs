@@ -23,7 +23,7 @@ impl Deref for X {
 }
 
 impl X {
-    pub(crate) fn connect(environment: &BTreeMap<String, String>) -> Self {
+    pub fn connect(environment: &BTreeMap<String, String>) -> Self {
         let authority = std::fs::read(&environment["XAUTHORITY"]).unwrap();
         let stream =
             std::os::unix::net::UnixStream::connect(format!("/tmp/.X11-unix/X{}", &environment["DISPLAY"][1..]))
