@@ -1,6 +1,7 @@
 """Multi-step tasks in apps that no test uses. A file is the judge of each, and never deskhand's reply."""
 
 import argparse
+import json
 import sqlite3
 import struct
 import subprocess
@@ -100,19 +101,32 @@ def inkscape(do: Desk) -> bool:
 def writer(do: Desk) -> bool:
     """Write a letter with a heading, and save it."""
     do.launch("libreoffice", "--", "--writer", "--norestore")
-    do("see", "-i")
-    do.batch(menu("Styles > Heading 1"), typed("Dear Zoë\nThe plums are ripe."), menu("File > Save As"), file("letter.odt"))
+    do.batch(menu("Styles > Heading 1"), typed("Dear Zoë\nThe plums are ripe."), {"op": "verify", "text": "Dear Zoë"})
+    do.batch(menu("File > Save As"), file("letter.odt"))
     text = zipfile.ZipFile(do.home / "letter.odt").read("content.xml").decode()
     return "Dear Zoë</text:h>" in text and "The plums are ripe.</text:p>" in text
 
 
 def thunderbird(do: Desk) -> bool:
     """Add a contact to the address book."""
-    offline = 'user_pref("network.dns.disabled", true);\nuser_pref("datareporting.policy.dataSubmissionEnabled", false);\n'
-    do.write("mail/user.js", offline)
-    do.launch("thunderbird", "--", "--offline", "--profile", "mail", "--addressbook")
+    # A profile with no account would open on the wizard that makes one.
+    settings = {
+        "network.dns.disabled": True,
+        "datareporting.policy.dataSubmissionEnabled": False,
+        "mail.shell.checkDefaultClient": False,
+        "mail.accountmanager.accounts": "account1",
+        "mail.account.account1.server": "server1",
+        "mail.account.account1.identities": "id1",
+        "mail.identity.id1.useremail": "me@example.invalid",
+        "mail.identity.id1.valid": True,
+        "mail.server.server1.type": "pop3",
+        "mail.server.server1.hostname": "example.invalid",
+        "mail.server.server1.userName": "me",
+    }
+    do.write("mail/user.js", "".join(f'user_pref("{name}", {json.dumps(own)});\n' for name, own in settings.items()))
+    do.launch("thunderbird", "--", "--offline", "--profile", "mail")
     do("see", "-i")
-    do("click", "button:New Contact")
+    do.batch(click("button:Address Book (Ctrl+2)"), click("button:New Contact", nth=1, wait_for_ms=10000))
     do.batch(typed("Ada", on="textfield:First name"), typed("Lovelace", on="textfield:Last name"), click("button:Save"))
     return comes_true(lambda: any(b"Ada Lovelace" in path.read_bytes() for path in do.home.glob("mail/abook.sqlite*")))
 
@@ -126,12 +140,14 @@ def idle(do: Desk) -> bool:
 
 
 def jedit(do: Desk) -> bool:
-    """In Java: type a line, change its case by a menu, and save."""
-    notes = do.write("notes.txt", "")
-    do.launch("jedit", "--open", "notes.txt", "--", "-noserver")
-    do("type", "quiet é", "--window-title", "notes.txt")
-    do.batch(menu("Edit > Select All"), menu("Edit > Text > To Upper Case"), click("button:Save (C+s)"))
-    return comes_true(lambda: notes.read_text() == "QUIET É")
+    """In Java: replace a word by a dialog, and save."""
+    notes = do.write("notes.txt", "colour one\n")
+    do.write("settings/properties", "firstTime=false\ntip.show=false\n")
+    do.launch("jedit", "--open", "notes.txt", "--", "-noserver", "-settings=settings")
+    do("menu", "click", "--path", "Search > Find")
+    do.batch(typed("colour", on="textfield:", nth=1), typed("färg", on="textfield:", nth=2), click("button:Replace All"))
+    do.batch(click("button:Close"), menu("File > Save"))
+    return comes_true(lambda: notes.read_text() == "färg one\n")
 
 
 TASKS = [geany, thunar, keepassxc, sqlitebrowser, gimp, inkscape, writer, thunderbird, idle, jedit]

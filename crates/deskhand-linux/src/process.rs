@@ -190,6 +190,7 @@ pub enum Family {
     Chromium,
     Firefox,
     Office,
+    Java,
     Unknown,
 }
 
@@ -201,13 +202,14 @@ pub fn missing_bridge(pid: u32) -> Option<&'static str> {
 }
 
 pub fn family(pid: u32) -> Family {
-    // Browsers and LibreOffice load GTK as well, so they come first.
+    // Browsers, LibreOffice and Java load GTK as well, so they come first.
     const MARKS: &[(&str, Family)] = &[
         ("/libQt6Gui.", Family::Qt6),
         ("/libQt5Gui.", Family::Qt5),
         ("/libxul.", Family::Firefox),
         ("/libvclplug_", Family::Office),
         ("/resources.pak", Family::Chromium),
+        ("/libawt_xawt.", Family::Java),
         ("/libgtk-4.", Family::Gtk4),
         ("/libgtk-3.", Family::Gtk3),
     ];
@@ -224,7 +226,7 @@ impl Family {
             Self::Qt5 | Self::Qt6 => Toolkit::Qt,
             Self::Chromium => Toolkit::Chromium,
             Self::Firefox => Toolkit::Firefox,
-            Self::Unknown => Toolkit::Other,
+            Self::Java | Self::Unknown => Toolkit::Other,
         }
     }
 }

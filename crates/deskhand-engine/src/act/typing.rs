@@ -108,7 +108,7 @@ impl Act<'_, '_> {
                 return self.conclude(verb, (read_back && !unread).then_some(met));
             }
             self.release_elements();
-            self.await_view(SHOWING / 8, |act| key != Key::Tab || !super::has_focus(&act.view, &node.element))?;
+            self.await_view(SHOWING / 8, |act| !super::has_focus(&act.view, &node.element))?;
             field = self.focused_element()?;
         }
         self.send_text(rest, delay)?;

@@ -94,6 +94,14 @@ fn reshape(item: Item, toolkit: Toolkit, parent: &mut Item) -> Option<Node> {
             node.role = Role::MenuItem
         }
         Role::Dialog | Role::Alert if toolkit == Toolkit::Chromium && !item.scope.web => node.states |= States::WARY,
+        // Qt and LibreOffice give this role to panels that are docked in a window.
+        Role::Dialog
+            if matches!(toolkit, Toolkit::Qt | Toolkit::Gtk3)
+                && item.native != native::FILE_CHOOSER
+                && !item.state.contains(native::State::MODAL) =>
+        {
+            node.role = Role::Group
+        }
         // Firefox draws a page's alert over the page, and gives it no role.
         Role::Group
             if toolkit == Toolkit::Firefox
@@ -109,13 +117,17 @@ fn reshape(item: Item, toolkit: Toolkit, parent: &mut Item) -> Option<Node> {
             node.role = Role::Group;
             node.name.clear();
         }
+        // A newline ends a paragraph, and so must be a key. As text it would be a break inside it.
+        Role::TextField if item.scope.office && matches!(item.native, native::PARAGRAPH | native::HEADING) => {
+            node.states -= States::MULTILINE
+        }
         Role::Group if item.native == native::PARAGRAPH && node.value.is_some() => node.role = Role::Text,
         // Its name is a path to its sheet or its content; its parts say the same.
         Role::Cell if !node.children.is_empty() && !item.scope.web => node.value = None,
         _ => {}
     }
     let sheet_cell = parent.node.is(States::SHEET) && matches!(Handle::of(&node.element).ok()?.part, Part::Cell(..));
-    if matches!(node.role, Role::Text | Role::Cell | Role::StatusBar) && !sheet_cell {
+    if matches!(node.role, Role::Text | Role::Cell | Role::StatusBar | Role::Heading) && !sheet_cell {
         node.name = node.value.take().unwrap_or(node.name);
     }
     if node.role == Role::MenuItem {

@@ -123,8 +123,7 @@ impl Walk<'_> {
             Role::Slider | Role::Progress | Role::ScrollBar => true,
             Role::Cell => !item.scope.web,
             Role::Group => item.native == native::PARAGRAPH && !item.scope.web,
-            Role::StatusBar => item.scope.office,
-            Role::Text => item.scope.office,
+            Role::StatusBar | Role::Text | Role::Heading => item.scope.office,
             role => role.holds_text(),
         }
     }

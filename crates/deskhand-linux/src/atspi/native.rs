@@ -18,6 +18,7 @@ pub const SCROLL_PANE: u32 = 49;
 pub const TOGGLE_BUTTON: u32 = 62;
 pub const VIEWPORT: u32 = 68;
 pub const PARAGRAPH: u32 = 73;
+pub const HEADING: u32 = 83;
 pub const SECTION: u32 = 85;
 pub const DOCUMENT_WEB: u32 = 95;
 pub const STATIC: u32 = 116;
@@ -95,13 +96,14 @@ pub fn role(native: u32, state: State) -> Role {
         64 => Role::Tooltip,
         65 | 66 => Role::Tree,
         82 | 92..=96 => Role::Document,
-        83 => Role::Heading,
+
         88 => Role::Link,
         90 => Role::Row,
         91 => Role::TreeItem,
         130 => Role::Switch,
-        // A word processor's paragraphs are its text fields.
-        PARAGRAPH if state.contains(State::EDITABLE | State::MULTI_LINE) => Role::TextField,
+        // A word processor's paragraphs and headings are its text fields.
+        PARAGRAPH | HEADING if state.contains(State::EDITABLE | State::MULTI_LINE) => Role::TextField,
+        HEADING => Role::Heading,
         _ => Role::Group,
     }
 }

@@ -12,8 +12,10 @@ const POINTER: &[Route] = &[Route::Pointer];
 fn measured(family: Family, gesture: Gesture) -> &'static [Route] {
     use {Family::*, Gesture::*};
     match (family, gesture) {
+        // It drops keys unless it has the real focus, and takes that if it is told that it has.
+        (Java, Keys) => &[],
         // They ignore sent events, and so may any toolkit that we do not know.
-        (Gtk4 | Unknown, _) => POINTER,
+        (Gtk4 | Java | Unknown, _) => POINTER,
         // A menu that a sent event opens grabs the person's keyboard.
         (Gtk3 | Qt5 | Qt6 | Office, Menu) => POINTER,
         (Qt5 | Qt6, Wheel) | (Chromium, Drag) => POINTER,
@@ -32,7 +34,7 @@ fn safe_beside_person(family: Family) -> &'static [Route] {
         // It ignores the person's keyboard while ours is its client pointer's.
         Family::Chromium => EVENTS,
         // These have one focus for all their windows, and would send the person's keys to ours.
-        Family::Qt5 | Family::Qt6 | Family::Firefox | Family::Office | Family::Unknown => &[],
+        Family::Qt5 | Family::Qt6 | Family::Firefox | Family::Office | Family::Java | Family::Unknown => &[],
     }
 }
 
@@ -40,7 +42,10 @@ impl Display {
     pub fn routes(&self, window: &Window, gesture: Gesture) -> Result<Vec<Route>> {
         let family = process::family(window.app.pid);
         let mut routes = measured(family, gesture).to_vec();
-        let mut why_not = None;
+        let mut why_not = routes.is_empty().then(|| {
+            let hint = "Name a field with --on, use `deskhand menu click`, or pass --foreground.";
+            Code::ForegroundRequired.error("This app's toolkit takes no keys in the background.", hint)
+        });
         let mut keep = |allowed: &[Route], why: Error| {
             routes.retain(|route| allowed.contains(route));
             why_not = why_not.take().or(routes.is_empty().then_some(why));

@@ -51,7 +51,9 @@ impl Op for File {
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
         let path: PathBuf = cx.request.caller.folder.join(&self.path).components().collect();
-        let (view, _) = front(cx, &self.target, &self.acting)?;
+        // An app may take seconds to bring up its first file dialog.
+        let patient = Acting { wait_for: self.acting.wait_for.or(Some(PATIENCE)), ..self.acting.clone() };
+        let (view, _) = front(cx, &self.target, &patient)?;
         let (dialog, shown) = (&view.window, quoted(&path.to_string_lossy()));
         let saves = saves(&view)?;
         self.check_path(&path, saves)?;
