@@ -28,7 +28,9 @@ class Desk:
     def __call__(self, *words: str) -> str:
         """One call of deskhand, with the text that a model would read."""
         began = time.monotonic()
-        done = subprocess.run(["deskhand", *words], capture_output=True, env=self.environment, cwd=self.home, check=False)
+        done = subprocess.run(
+            ["deskhand", *words], capture_output=True, env=self.environment, cwd=self.home, check=False
+        )
         said = (done.stdout + done.stderr).decode()
         self.calls, self.output = self.calls + 1, self.output + len(said.encode())
         noticed = self.ask_person()

@@ -43,7 +43,9 @@ def geany(do: Desk) -> bool:
     do.launch("geany", "--open", "notes.txt")
     do("menu", "click", "--path", "Search > Replace")
     fields = value("combobox:Search for:", "colour"), value("combobox:Replace with:", "färg")
-    do.batch(*fields, click("button:Replace All"), click("button:In Document"), menu("File > Save"), click("tab:Documents"))
+    do.batch(
+        *fields, click("button:Replace All"), click("button:In Document"), menu("File > Save"), click("tab:Documents")
+    )
     return notes.read_text() == "färg one\nfärg two\n"
 
 
@@ -51,7 +53,9 @@ def thunar(do: Desk) -> bool:
     """Make a folder, and rename a file."""
     do.write("docs/draft.txt", "text")
     do.launch("thunar", "--open", "docs")
-    do.batch(menu("View > List View"), menu("File > Create Folder"), typed("Archive", clear=True), click("button:Create"))
+    do.batch(
+        menu("View > List View"), menu("File > Create Folder"), typed("Archive", clear=True), click("button:Create")
+    )
     do.batch(click("cell:draft.txt"), menu("Edit > Rename"), typed("final.txt", clear=True), click("button:Rename"))
     return comes_true(lambda: sorted(path.name for path in (do.home / "docs").iterdir()) == ["Archive", "final.txt"])
 
@@ -65,9 +69,13 @@ def keepassxc(do: Desk) -> bool:
     twice = typed(secret, on="textfield:Password field"), typed(secret, on="textfield:Repeat password field")
     do.batch(*twice, click("button:Done"), file("vault.kdbx"))
     do("click", "button:New Entry…", "--app", "keepassxc", "--wait-for", "10s")
-    do.batch(typed("Bank", on="textfield:Title field"), typed("s3cret", on="textfield:Password field"), click("button:OK"))
+    do.batch(
+        typed("Bank", on="textfield:Title field"), typed("s3cret", on="textfield:Password field"), click("button:OK")
+    )
     show = ["keepassxc-cli", "show", "-qsa", "Password", str(do.home / "vault.kdbx"), "Bank"]
-    return comes_true(lambda: subprocess.run(show, input=secret, capture_output=True, text=True, check=False).stdout == "s3cret\n")
+    return comes_true(
+        lambda: subprocess.run(show, input=secret, capture_output=True, text=True, check=False).stdout == "s3cret\n"
+    )
 
 
 def sqlitebrowser(do: Desk) -> bool:
@@ -83,7 +91,9 @@ def sqlitebrowser(do: Desk) -> bool:
 def gimp(do: Desk) -> bool:
     """Scale a picture, and write it back."""
     picture = do.home / "photo.png"
-    subprocess.run(["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "testsrc=400x200", "-frames:v", "1", picture], check=True)
+    subprocess.run(
+        ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "testsrc=400x200", "-frames:v", "1", picture], check=True
+    )
     do.launch("gimp", "--open", "photo.png")
     do("menu", "click", "--path", "Image > Scale Image")
     do.batch(value("spinbutton:Width:", "200"), click("button:Scale"), menu("File > Overwrite photo.png"))
@@ -135,7 +145,12 @@ def idle(do: Desk) -> bool:
     """In Tk, which has no tree: edit a script and save it."""
     script = do.write("sum.py", "")
     do.launch("idle", "--open", "sum.py")
-    do.batch({"op": "click", "at": "200,200"}, typed("total = 6 * 7  # ünï"), press("ctrl+s"), {"op": "see", "screenshot": "a.png"})
+    do.batch(
+        {"op": "click", "at": "200,200"},
+        typed("total = 6 * 7  # ünï"),
+        press("ctrl+s"),
+        {"op": "see", "screenshot": "a.png"},
+    )
     return comes_true(lambda: script.read_text() == "total = 6 * 7  # ünï\n")
 
 
@@ -145,7 +160,9 @@ def jedit(do: Desk) -> bool:
     do.write("settings/properties", "firstTime=false\ntip.show=false\n")
     do.launch("jedit", "--open", "notes.txt", "--", "-noserver", "-settings=settings")
     do("menu", "click", "--path", "Search > Find")
-    do.batch(typed("colour", on="textfield:", nth=1), typed("färg", on="textfield:", nth=2), click("button:Replace All"))
+    do.batch(
+        typed("colour", on="textfield:", nth=1), typed("färg", on="textfield:", nth=2), click("button:Replace All")
+    )
     do.batch(click("button:Close"), menu("File > Save"))
     return comes_true(lambda: notes.read_text() == "färg one\n")
 
@@ -170,7 +187,10 @@ def main() -> int:
                 print(why if not options.verbose else do("see"), file=sys.stderr)
             do.ask_person()
         scores.append((passed, do.calls, do.output, len(do.disturbances)))
-        print(f"| {task.__name__} | {'yes' if passed else 'no'} | {do.calls} | {do.output} | {len(do.disturbances)} |", flush=True)
+        print(
+            f"| {task.__name__} | {'yes' if passed else 'no'} | {do.calls} | {do.output} | {len(do.disturbances)} |",
+            flush=True,
+        )
     totals = [sum(column) for column in zip(*scores, strict=True)]
     print("| All |", " | ".join(map(str, totals)), "|")
     return 0 if chosen and totals[0] == len(chosen) else 1

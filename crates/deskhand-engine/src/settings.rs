@@ -79,7 +79,7 @@ pub struct Question<'a> {
     pub caller: &'a Caller,
 }
 
-pub type Analyze = Box<dyn Fn(Question, &Deadline) -> Result<String>>;
+pub type Analyze = Box<dyn Fn(Question, &Deadline) -> Result<String> + Sync>;
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]

@@ -189,7 +189,10 @@ impl Sandbox {
             shared,
             Stdio::null(),
         )?;
-        let mut manager = self.spawn(Command::new(&programs.manager).args(manager_arguments), shared, Stdio::null())?;
+        // openbox reads the compose table again at each change of the keymap, which adds up to seconds.
+        let mut manager = Command::new(&programs.manager);
+        let mut manager =
+            self.spawn(manager.args(manager_arguments).env("XCOMPOSEFILE", "/dev/null"), shared, Stdio::null())?;
 
         let stream = std::os::unix::net::UnixStream::connect(format!("/tmp/.X11-unix/X{number}"))
             .and_then(DefaultStream::from_unix_stream);

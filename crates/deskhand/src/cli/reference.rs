@@ -65,7 +65,7 @@ fn reference() -> String {
         if let Some(entry) = TABLE.iter().find(|entry| entry.spec.command == path) {
             write!(
                 page,
-                "\n```sh\n{}```\n",
+                "\n```shell\n{}```\n",
                 entry.spec.examples.iter().map(|example| format!("deskhand {example}\n")).collect::<String>()
             )
             .unwrap();
@@ -107,6 +107,25 @@ fn every_operation_has_its_own_name_and_examples_that_parse() {
         assert_eq!(entry.spec.examples.is_empty(), !entry.spec.is_command());
         for example in entry.spec.examples {
             assert_eq!(parses(example).spec.command, entry.spec.command);
+        }
+    }
+}
+
+#[test]
+fn every_command_that_the_docs_show_parses() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let pages = std::fs::read_dir(root.join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .chain([root.join("README.md")]);
+    for text in pages.filter_map(|page| std::fs::read_to_string(page).ok()) {
+        let blocks = text.split("```shell\n").skip(1).flat_map(|block| block.split("```").next().unwrap().lines());
+        let in_tables =
+            text.lines().filter(|line| line.starts_with('|')).flat_map(|line| line.split('`').skip(1).step_by(2));
+        for line in blocks.chain(in_tables).filter(|line| line.starts_with("deskhand ")) {
+            grammar::root()
+                .try_get_matches_from(shlex::split(line).unwrap())
+                .unwrap_or_else(|error| panic!("{line}: {error}"));
         }
     }
 }

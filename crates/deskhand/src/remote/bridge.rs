@@ -50,7 +50,7 @@ pub fn serve() -> Result<()> {
     for (ask, cancel) in inbox {
         let answer = match ask {
             Ok(Ask::Call { calling, op, params, slots }) => {
-                call(calling, &op, params, &slots, Arc::new(move || cancel.load(SeqCst)))
+                call(*calling, &op, params, &slots, Arc::new(move || cancel.load(SeqCst)))
             }
             Ok(Ask::Run(arguments)) => run(&arguments),
             Ok(Ask::Cancel) => continue,

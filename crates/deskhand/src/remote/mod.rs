@@ -89,7 +89,12 @@ pub fn call(
 ) -> Result<Reply> {
     let (mut link, hello) = take(host)?;
     let luggage = Luggage::pack(entry, &mut params, calling.front, &hello.transfers)?;
-    link.send(&Ask::Call { calling: calling.clone(), op: entry.spec.name(), params, slots: luggage.slots.clone() })?;
+    link.send(&Ask::Call {
+        calling: calling.clone().into(),
+        op: entry.spec.name(),
+        params,
+        slots: luggage.slots.clone(),
+    })?;
     let deadline = Deadline::after(timeout + JOURNEY);
     loop {
         match link.receive(&deadline, &mut cancelled) {

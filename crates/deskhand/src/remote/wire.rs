@@ -23,7 +23,7 @@ pub struct Hello {
 #[derive(Serialize, Deserialize)]
 pub enum Ask {
     Call {
-        calling: Calling,
+        calling: Box<Calling>,
         op: String,
         params: Params,
         slots: Vec<Slot>,
