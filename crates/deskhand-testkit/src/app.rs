@@ -28,6 +28,11 @@ impl Toolkit {
         format!("{self:?}").to_lowercase()
     }
 
+    pub fn named(name: &str) -> Self {
+        let forms = [Self::Gtk3, Self::Gtk4, Self::Qt5, Self::Qt6, Self::Chromium, Self::Firefox];
+        forms.into_iter().find(|own| own.name() == name).unwrap()
+    }
+
     pub fn is_browser(self) -> bool {
         matches!(self, Self::Chromium | Self::Firefox)
     }

@@ -55,19 +55,22 @@ impl Calling {
         if let Some(host) = &self.host {
             return remote::call(host, self, entry, params, timeout, cancelled);
         }
-        let (began, desktop) = (Instant::now(), self.desktop()?);
-        let request = Request {
+        let request = |caller| Request {
             op: entry.spec.name(),
             params,
             session: self.session.clone(),
             traced: self.traced,
             strategy: self.strategy,
             front: self.front,
-            caller: desktop.caller.clone(),
+            caller,
         };
+        if entry.spec.touches == Touches::OwnFiles {
+            return in_process(&request(desktop::caller()));
+        }
+        let (began, desktop) = (Instant::now(), self.desktop()?);
+        let request = request(desktop.caller.clone());
         tracing::debug!(op = request.op, socket = %desktop.socket.display(), ?timeout, "calling");
         let reply = match self.no_remote {
-            _ if entry.spec.touches == Touches::OwnFiles => in_process(&request)?,
             true => without_daemon(&desktop, &request)?,
             false => daemon::client::call(&desktop, request, timeout, cancelled, self.report.as_ref())?
                 .unwrap_or_else(|error| Reply::lost(&entry.spec, error)),

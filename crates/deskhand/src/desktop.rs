@@ -52,7 +52,7 @@ impl Desktop {
         self.caller
             .environment
             .iter()
-            .filter(|(name, _)| name != "DESKHAND_SANDBOX")
+            .filter(|(name, _)| !["DESKHAND_SANDBOX", "DESKHAND_HOST"].contains(&name.as_str()))
             .cloned()
             .chain(mark)
             .chain(crate::config::Place::own().variable())

@@ -5,7 +5,7 @@ use crate::film::{End, Reel, Rules};
 use crate::visualizer::Cue;
 use crate::{Advance, Front, picture};
 use deskhand_model::{Deadline, Picture, Rect};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 const LIVE: Duration = Duration::from_secs(10);
@@ -237,8 +237,25 @@ impl Keeping {
 
     fn reel(&self, cx: &Cx, noise: u8) -> Result<Reel> {
         let caller = &cx.request.caller;
-        if self.video.is_some() {
+        if self
+            .out
+            .as_ref()
+            .and_then(|out| out.extension())
+            .is_some_and(|ending| ["mp4", "webm", "gif", "mov"].iter().any(|own| ending == *own))
+        {
+            return Err(invalid("--out is a folder for frames.", "For a video, use --video."));
+        }
+        if let Some(video) = &self.video {
             Ffmpeg::check(caller)?;
+            let within = |folder: &Path| {
+                folder.is_dir() || self.out.as_ref().is_some_and(|out| caller.folder.join(out) == folder)
+            };
+            if !caller.folder.join(video).parent().is_some_and(within) {
+                return Err(invalid(
+                    format!("The folder of {} does not exist.", files::shown(video)),
+                    "Make it first.",
+                ));
+            }
         }
         let own = || Shelf::Captures.within(&cx.settings.state).join(files::fresh_name());
         let (most_frames, most_bytes) = (self.max_frames as usize, u64::from(self.max_megabytes) * 1_000_000);

@@ -22,14 +22,15 @@ fn age(text: &str) -> Result<Duration, String> {
     let in_unit =
         |(unit, seconds): (char, u64)| Some(u64::from(text.strip_suffix(unit)?.parse::<u32>().ok()?) * seconds);
     let long = [('s', 1), ('m', 60), ('h', 3600), ('d', 86400)].into_iter().find_map(in_unit).map(Duration::from_secs);
-    long.or(duration(text).ok()).ok_or("an age looks like 30m, 12h or 7d".into())
+    // A bare number would be milliseconds, where people mean days.
+    long.or((text == "0").then_some(Duration::ZERO)).ok_or("an age looks like 30m, 12h or 7d".into())
 }
 
 impl Op for Clean {
     const SPEC: Spec = Spec::managing("clean", Touches::OwnFiles, &["clean --dry-run", "clean --older-than 1d"]);
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
-        let (mut paths, mut lines, mut bytes) = (Vec::new(), String::new(), 0);
+        let (mut paths, mut lines, mut bytes, mut newer) = (Vec::new(), String::new(), 0, 0);
         for shelf in Shelf::ALL {
             for (name, item) in files::entries(&shelf.within(&cx.settings.state)) {
                 let own = own_files(shelf, &name, &item);
@@ -38,6 +39,7 @@ impl Op for Clean {
                     file.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age >= self.older_than))
                 };
                 if own.is_empty() || !(self.all || facts.iter().all(is_old)) {
+                    newer += usize::from(!own.is_empty());
                     continue;
                 }
                 if !self.dry_run {
@@ -53,6 +55,7 @@ impl Op for Clean {
                 paths.push(item.to_string_lossy().into_owned());
             }
         }
+        lines.extend((newer > 0).then(|| format!("\n{} kept; --all takes those too", plural(newer, "newer item"))));
         let verb = if self.dry_run { "would remove" } else { "removed" };
         let text = format!("{verb} {}, {} kB{lines}", plural(paths.len(), "item"), bytes.div_ceil(1000));
         Ok(Outcome::new(json!({"dry_run": self.dry_run, "paths": paths, "bytes": bytes}), text))

@@ -18,7 +18,7 @@ pub struct Start {
 #[derive(Args)]
 pub struct List {}
 
-/// Forget a session, and let go of any button that it holds; its name starts afresh when it is next used
+/// Forget a session, and let go of any button that it holds; its trace stays until `clean`
 #[derive(Args)]
 pub struct End {
     /// The session [default: that of --session]

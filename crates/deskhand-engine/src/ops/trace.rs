@@ -46,6 +46,12 @@ impl Op for Export {
         let (name, state) = (self.name.as_ref().unwrap_or(&cx.request.session), &cx.settings.state);
         let (records, damaged) = Trace::read(state, name)?;
         let path = cx.request.caller.folder.join(self.out);
+        if path.is_file() && path.extension().is_none_or(|ending| ending != "html" && ending != "htm") {
+            return Err(invalid(
+                format!("{} exists, and is no page.", files::shown(&path)),
+                "Give --out a name that ends in .html.",
+            ));
+        }
         files::write(&path, page::html(&Trace::of(state, name), name, &records, damaged).as_bytes())?;
         let data = json!({"session": name, "path": path.to_string_lossy(), "count": records.len(), "damaged": damaged});
         Ok(Outcome::new(data, format!("wrote {}: {}", files::shown(&path), page::heading(&records, damaged))))

@@ -43,11 +43,17 @@ impl Conversation {
 
     /// The one of this id, or else the latest.
     pub fn find(id: Option<&str>) -> Result<Self> {
-        let (_, path) = stored().into_iter().find(|(own, _)| id.is_none_or(|id| id == own)).ok_or_else(|| {
-            let message =
-                format!("There is no agent session{}.", id.map(|id| format!(" {}", brief(id, 60))).unwrap_or_default());
-            Code::InvalidArgs.error(message, "`deskhand agent sessions` lists them, and `agent run` starts one.")
-        })?;
+        let (_, path) =
+            stored().into_iter().find(|(own, _)| id.is_none_or(|id| id == own || id == "latest")).ok_or_else(|| {
+                let message = format!(
+                    "There is no agent session{}.",
+                    id.map(|id| format!(" {}", brief(id, 60))).unwrap_or_default()
+                );
+                Code::InvalidArgs.error(
+                    message,
+                    "`deskhand agent sessions` lists them. To say more to the last one: `agent resume latest MESSAGE`.",
+                )
+            })?;
         Self::read(&path)
     }
 

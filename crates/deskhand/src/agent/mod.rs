@@ -30,7 +30,7 @@ pub enum Order {
     },
     /// Go on with an earlier session
     Resume {
-        /// The session [default: the latest]
+        /// The session, or `latest` [default: latest]
         id: Option<String>,
         /// Something more to tell the model
         message: Option<String>,

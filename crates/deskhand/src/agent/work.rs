@@ -57,7 +57,10 @@ impl Work {
             "dry run: nothing was sent".into()
         } else {
             data["session"] = id.as_str().into();
-            format!("session {id}")
+            data["trace"] = self.calling.session.as_str().into();
+            let elsewhere =
+                (self.calling.session != *id).then(|| format!(", traced as {}", brief(&self.calling.session, 60)));
+            format!("session {id}{}", elsewhere.unwrap_or_default())
         };
         text.push_str(&format!(
             "\n({kept}; {}, {read} tokens in, {written} out)",

@@ -75,6 +75,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("--native-id", "Use --identifier."),
     ("--from-xy --to-xy --from-coords --to-coords", "Use --from X,Y and --to X,Y."),
     ("--enter", "Use --return."),
+    ("--url", "For a provider, use --base-url; `browser navigate` takes the address by itself."),
     ("--name --role --label", "Name an element by its address, as in button:Save or Save."),
 ];
 
@@ -111,6 +112,15 @@ pub fn explain(error: &clap::Error, command: &str, words: &[String]) -> Error {
                 && words.iter().any(|word| word.starts_with("@e") || word.starts_with("@s")) =>
         {
             Code::InvalidArgs.error(&plain.message, format!("The element goes in --on, as in `--on e12`. {help}"))
+        }
+        ErrorKind::UnknownArgument
+            if error.get(ContextKind::InvalidArg).is_some_and(|word| !word.to_string().starts_with('-')) =>
+        {
+            let usage = error
+                .get(ContextKind::Usage)
+                .map(|usage| usage.to_string().lines().next().unwrap_or_default().to_owned());
+            let hint = format!("{}. Quote a text that has spaces. {help}", usage.unwrap_or_default());
+            Code::InvalidArgs.error(&plain.message, hint)
         }
         _ if plain.hint.is_empty() => Code::InvalidArgs.error(&plain.message, help),
         _ => Code::InvalidArgs.error(&plain.message, format!("{}. {help}", plain.hint.trim_end_matches('.'))),

@@ -16,8 +16,15 @@ use std::time::Duration;
 const AFTERWARDS: Duration = Duration::from_millis(500);
 
 pub fn call(calling: Calling, entry: &'static Entry, params: Params) -> Result<Reply> {
-    if calling.no_remote {
-        return Err(Code::InvalidArgs.error("A recording needs the daemon.", "Leave out --no-remote."));
+    // Without the daemon, this process may have no other thread.
+    match (calling.no_remote, params.contains_key("command")) {
+        (true, true) => {
+            return Err(
+                Code::InvalidArgs.error("Recording beside a command needs the daemon.", "Leave out --no-remote.")
+            );
+        }
+        (true, false) => return Ok(calling.call(entry, params, None)),
+        (false, _) => {}
     }
     let interrupt = Interrupt::listen();
     let Some(command) =

@@ -97,6 +97,11 @@ impl Place {
         }
     }
 
+    #[cfg(test)]
+    pub fn in_folder(folder: &Path) -> Self {
+        Self { path: folder.join("config.toml"), named: false, state: folder.into() }
+    }
+
     /// What makes a process in another folder find the same file.
     pub fn variable(&self) -> Option<(String, String)> {
         self.named.then(|| (VARIABLE.into(), self.path.to_string_lossy().into()))

@@ -72,13 +72,16 @@ impl Choice {
                 .kind("no_provider")
         })?;
         let base_url = self.base_url.as_ref().unwrap_or(&provider.base_url).clone();
-        if http::host(&base_url).is_none() {
-            return Err(Code::InvalidArgs
-                .error(format!("{} is no address.", brief(&base_url, 100)), "Begin it with https:// or http://."));
-        }
-        // A stored key goes to another address only if its provider is named with it.
-        let key =
-            if self.base_url.is_some() && self.provider.is_none() { in_environment(provider) } else { key_of(&name) };
+        let host = http::host(&base_url).ok_or_else(|| {
+            Code::InvalidArgs
+                .error(format!("{} is no address.", brief(&base_url, 100)), "Begin it with https:// or http://.")
+        })?;
+        // A vendor's key goes to another machine only if its provider is named with the address.
+        let key = if self.base_url.is_some() && self.provider.is_none() {
+            in_environment(provider).filter(|_| http::is_loopback(&host))
+        } else {
+            key_of(&name)
+        };
         let key = key.map(|key| key.trim().to_owned());
         let is_needed = provider.api_key_env.is_some() && self.base_url.is_none();
         if key.as_ref().map_or(is_needed, |key| !key.bytes().all(|byte| byte.is_ascii_graphic())) {
@@ -98,4 +101,19 @@ impl Choice {
             provider: name,
         })
     }
+}
+
+#[test]
+fn a_vendors_key_goes_to_no_stranger_unasked() {
+    let folder = tempfile::tempdir().unwrap();
+    let caller = Caller { environment: vec![("OPENAI_API_KEY".into(), "secret".into())], ..Caller::default() };
+    let key = |provider: Option<&str>, url: &str| {
+        let choice =
+            Choice { provider: provider.map(String::from), model: Some("m".into()), base_url: Some(url.into()) };
+        choice.resolve(&Place::in_folder(folder.path()), &caller).unwrap().key
+    };
+    assert_eq!(key(None, "https://example.invalid/v1"), None);
+    assert!(
+        key(None, "http://127.0.0.1:1/v1").is_some() && key(Some("openai"), "https://example.invalid/v1").is_some()
+    );
 }

@@ -118,11 +118,7 @@ impl Model {
                     (self.refusal(&answer), passing, answer.retry_after)
                 }
                 Err(error) => {
-                    let message = format!(
-                        "The provider {} cannot be reached: {}.",
-                        self.provider,
-                        self.without_key(&error.message)
-                    );
+                    let message = format!("{} cannot be reached: {}.", self.server(), self.without_key(&error.message));
                     let error = Code::ActionFailed.error(message, "Check that its server is running, and its address.");
                     (error.kind("provider_unreachable"), tries < 3, None)
                 }
@@ -159,11 +155,7 @@ impl Model {
             Api::Openai => openai::said(&reply),
         };
         said.ok_or_else(|| {
-            let message = format!(
-                "The provider {} gave no model's answer: {}",
-                self.provider,
-                brief(&self.without_key(body), 200)
-            );
+            let message = format!("{} gave no model's answer: {}", self.server(), brief(&self.without_key(body), 200));
             Code::ActionFailed.error(message, "Check its address, and which API it speaks.").kind("provider")
         })
     }
@@ -173,14 +165,22 @@ impl Model {
         let error = serde_json::from_str::<Value>(&body).unwrap_or_default().get("error").cloned().unwrap_or_default();
         let why = error["message"].as_str().or(error.as_str()).unwrap_or(&body);
         let (code, hint) = match answer.status {
-            401 | 403 => (Code::PermDenied, choice::key_hint(&self.provider, self.key_variable.as_deref())),
-            404 => (Code::InvalidArgs, "Check --model and the provider's address.".into()),
+            401 | 403 => (
+                Code::PermDenied,
+                choice::key_hint(&self.provider, self.key_variable.as_deref())
+                    + " With --base-url, pass --provider too.",
+            ),
+            404 => (Code::InvalidArgs, "Check --model, and the address, which usually ends in /v1.".into()),
             402 | 413 | 429 => (Code::LimitExceeded, "Check your account's limits, or try again later.".into()),
             500.. => (Code::ActionFailed, "Try again later.".into()),
             _ => (Code::ActionFailed, "Check that the model takes tools and pictures.".into()),
         };
-        let message = format!("The provider {} answered {}: {}.", self.provider, answer.status, brief(why, 400));
+        let message = format!("{} answered {}: {}.", self.server(), answer.status, brief(why, 400));
         code.error(message, hint).kind("provider").detail("status", answer.status)
+    }
+
+    fn server(&self) -> String {
+        format!("The model's server at {}", brief(&self.base_url, 100))
     }
 
     /// A server may repeat the key that it was sent. A local one is often given a dummy, too short to look for.

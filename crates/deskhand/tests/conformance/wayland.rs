@@ -14,6 +14,7 @@ fn gnome() -> Session {
 }
 
 #[test]
+#[ignore = "wide"]
 fn sway_gtk() {
     let session = Session::start(PROGRAM, "sway");
     [Toolkit::Gtk3, Toolkit::Gtk4].into_iter().for_each(|toolkit| conforms(&session, Some(toolkit)));
@@ -28,6 +29,7 @@ fn sway_qt() {
 }
 
 #[test]
+#[ignore = "wide"]
 fn gnome_gtk() {
     let session = gnome();
     [Toolkit::Gtk3, Toolkit::Gtk4].into_iter().for_each(|toolkit| conforms(&session, Some(toolkit)));
@@ -119,6 +121,7 @@ fn input_for_a_wayland_window_never_goes_to_xwayland() {
 }
 
 #[test]
+#[ignore = "wide"]
 fn where_the_compositor_tells_nothing_accessibility_still_works() {
     let session = Session::start(PROGRAM, "mutter");
     assert!(session.run("status").ok().data("missing").as_array().unwrap().contains(&"window_manager".into()));

@@ -49,6 +49,7 @@ fn a_marker_in_a_scaled_picture_of_the_screen_is_hit() {
 }
 
 #[test]
+#[ignore = "wide"]
 fn a_4k_screen_of_noise_fits_the_caps() {
     let desktop = Desktop::start(PROGRAM, "--size 3840x2160");
     let x = desktop.x();

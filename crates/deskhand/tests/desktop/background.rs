@@ -58,7 +58,7 @@ fn dialog(desktop: &Desktop, form: &App, user: &User, cells: &mut Cells, toolkit
     });
 }
 
-in_each!(under_openbox);
+in_each!(under_openbox: gtk3 chromium; wide: gtk4 qt5 qt6 firefox);
 fn under_openbox(toolkit: Toolkit) {
     let desktop = &desktop();
     let form = &desktop.form(toolkit);
@@ -181,7 +181,7 @@ fn under_openbox(toolkit: Toolkit) {
     });
 }
 
-in_each!(under_another_window_manager);
+in_each!(under_another_window_manager: qt5; wide: gtk3 gtk4 qt6 chromium firefox);
 /// xfwm4, or the one that `DESKHAND_TEST_WM` names.
 fn under_another_window_manager(toolkit: Toolkit) {
     let manager = std::env::var("DESKHAND_TEST_WM").unwrap_or("xfwm4 --compositor=off".into());

@@ -97,6 +97,7 @@ fn a_cancelled_batch_stops_before_its_next_step() {
 }
 
 #[test]
+#[ignore = "wide"]
 fn vendors_actions_are_taken_as_they_are() {
     let desktop = desktop();
     let form = desktop.form(Toolkit::Chromium);

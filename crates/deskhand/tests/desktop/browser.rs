@@ -30,7 +30,7 @@ fn a_page_is_loaded_read_scripted_and_answered_in_the_background() {
         let user = desktop.user_typing_on_top();
 
         let loaded = desktop.run(&format!("browser navigate {}/shop", site.url)).confirmed();
-        assert_eq!(loaded.data("tab")["title"], "Shop & more");
+        assert_eq!((&loaded.data("tab")["title"], loaded.data("http_status")), (&json!("Shop & more"), &json!(200)));
         cells.run("text", || {
             assert_eq!(desktop.run("browser text").ok().data("text"), "Fresh plums\nfar down");
             assert_eq!(desktop.run("browser text --selector b --limit 2").ok().data("omitted"), 3);

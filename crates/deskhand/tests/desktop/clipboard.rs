@@ -69,7 +69,7 @@ fn any_format_of_any_size_goes_both_ways() {
     assert!(is_the_persons(&desktop));
 }
 
-in_each!(a_paste_arrives_and_the_persons_clipboard_comes_back);
+in_each!(a_paste_arrives_and_the_persons_clipboard_comes_back: qt5; wide: gtk3 gtk4 qt6 chromium firefox);
 fn a_paste_arrives_and_the_persons_clipboard_comes_back(toolkit: Toolkit) {
     let desktop = desktop();
     let (form, user) = (desktop.form(toolkit), desktop.user_typing_on_top());

@@ -6,7 +6,7 @@ use deskhand_testkit::{Toolkit, eventually};
 use serde_json::json;
 use std::fs;
 
-in_each!(menus_and_file_dialogs: gtk3 Gtk3, gtk4 Gtk4, qt5 Qt5, qt6 Qt6);
+in_each!(menus_and_file_dialogs: gtk3 qt6; wide: gtk4 qt5);
 fn menus_and_file_dialogs(toolkit: Toolkit) {
     let desktop = desktop();
     let editor = desktop.script(&format!("editor.py {} plain", toolkit.name()));
@@ -83,7 +83,7 @@ fn menus_and_file_dialogs(toolkit: Toolkit) {
     }
 }
 
-in_each!(dialogs_and_context_menus);
+in_each!(dialogs_and_context_menus: gtk4; wide: gtk3 qt5 qt6 chromium firefox);
 fn dialogs_and_context_menus(toolkit: Toolkit) {
     let desktop = desktop();
     let form = desktop.form(toolkit);
@@ -155,6 +155,7 @@ fn editors_save_through_their_menus_in_one_batch() {
 }
 
 #[test]
+#[ignore = "wide"]
 fn calc_exports_a_csv_in_one_batch() {
     deskhand_testkit::racing(|| {
         let desktop = desktop();
@@ -177,7 +178,7 @@ fn calc_exports_a_csv_in_one_batch() {
     });
 }
 
-in_each!(a_browser_uploads_a_file_in_one_batch: chromium Chromium, firefox Firefox);
+in_each!(a_browser_uploads_a_file_in_one_batch: chromium; wide: firefox);
 fn a_browser_uploads_a_file_in_one_batch(toolkit: Toolkit) {
     let desktop = desktop();
     let page = desktop.form_with(toolkit, "", "upload");

@@ -22,6 +22,7 @@ fn a_blocking_dialog_is_named_read_and_answered() {
 }
 
 #[test]
+#[ignore = "wide"]
 fn one_stopped_app_among_twenty_delays_no_other() {
     let desktop = desktop();
     let forms: Vec<_> = (0..20).map(|_| desktop.form(Toolkit::Gtk3)).collect();

@@ -4,7 +4,7 @@ use crate::{Cells, desktop, in_each};
 use deskhand_testkit::Toolkit;
 use serde_json::json;
 
-in_each!(refs_name_one_element_or_none);
+in_each!(refs_name_one_element_or_none: chromium; wide: gtk3 gtk4 qt5 qt6 firefox);
 fn refs_name_one_element_or_none(toolkit: Toolkit) {
     let desktop = desktop();
     let form = desktop.form(toolkit);
@@ -56,7 +56,7 @@ fn refs_name_one_element_or_none(toolkit: Toolkit) {
     });
 }
 
-in_each!(effects_are_what_happened);
+in_each!(effects_are_what_happened: gtk3; wide: gtk4 qt5 qt6 chromium firefox);
 fn effects_are_what_happened(toolkit: Toolkit) {
     let desktop = desktop();
     let form = desktop.form_with(toolkit, "", "clock");
@@ -153,7 +153,7 @@ fn effects_are_what_happened(toolkit: Toolkit) {
     }
 }
 
-in_each!(the_foreground_works_and_is_given_back);
+in_each!(the_foreground_works_and_is_given_back: qt6; wide: gtk3 gtk4 qt5 chromium firefox);
 fn the_foreground_works_and_is_given_back(toolkit: Toolkit) {
     let desktop = desktop();
     let form = desktop.form(toolkit);

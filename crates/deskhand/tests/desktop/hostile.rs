@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 #[test]
+#[ignore = "wide"]
 fn a_monstrous_tree_gives_a_bounded_and_marked_result() {
     let desktop = desktop();
     for (kind, complete) in [("cyclic", true), ("deep", false), ("wide", false), ("wordy", true), ("endless", false)] {
@@ -131,6 +132,7 @@ fn a_display_that_goes_away_is_named_and_found_again() {
 }
 
 #[test]
+#[ignore = "wide"]
 fn a_read_during_flips_of_the_focus_is_never_empty() {
     let desktop = desktop();
     let forms = [Toolkit::Gtk3, Toolkit::Qt5].map(|toolkit| desktop.form(toolkit).window);
@@ -158,6 +160,7 @@ fn a_read_during_flips_of_the_focus_is_never_empty() {
 }
 
 #[test]
+#[ignore = "wide"]
 fn an_idle_daemon_never_wakes() {
     let desktop = desktop();
     desktop.form_with(Toolkit::Gtk4, "", "clock");

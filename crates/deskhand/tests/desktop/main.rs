@@ -37,14 +37,15 @@ fn desktop() -> Desktop {
     Desktop::start(PROGRAM, "")
 }
 
-/// One test for each toolkit.
+/// One test for each toolkit. The wide ones would not fit in CI's half hour, and run with `--include-ignored`.
 macro_rules! in_each {
-    ($story:ident) => {
-        $crate::in_each!($story: gtk3 Gtk3, gtk4 Gtk4, qt5 Qt5, qt6 Qt6, chromium Chromium, firefox Firefox);
-    };
-    ($story:ident: $($name:ident $toolkit:ident),*) => {
+    ($story:ident: $($always:ident)*; wide: $($wide:ident)*) => {
         mod $story {
-            $(#[test] fn $name() { deskhand_testkit::racing(|| super::$story(deskhand_testkit::Toolkit::$toolkit)) })*
+            fn run(name: &str) {
+                deskhand_testkit::racing(|| super::$story(deskhand_testkit::Toolkit::named(name)))
+            }
+            $(#[test] fn $always() { run(stringify!($always)) })*
+            $(#[test] #[ignore = "wide"] fn $wide() { run(stringify!($wide)) })*
         }
     };
 }

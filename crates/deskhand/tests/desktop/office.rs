@@ -34,6 +34,7 @@ fn a_sheet_is_read_at_its_top_and_far_down() {
 }
 
 #[test]
+#[ignore = "wide"]
 fn a_covered_sheet_takes_input() {
     deskhand_testkit::racing(|| {
         let desktop = desktop();

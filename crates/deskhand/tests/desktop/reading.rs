@@ -4,7 +4,7 @@ use crate::{Cells, bounds, desktop, in_each, picture};
 use deskhand_testkit::Toolkit;
 use serde_json::json;
 
-in_each!(a_form_reads_alike);
+in_each!(a_form_reads_alike: gtk3 gtk4 qt5 firefox; wide: qt6 chromium);
 fn a_form_reads_alike(toolkit: Toolkit) {
     let desktop = desktop();
     let form = desktop.form(toolkit);
@@ -90,7 +90,7 @@ fn a_picture_maps_back_to_the_window() {
     }
 }
 
-in_each!(one_row_of_a_web_table_is_deleted: chromium Chromium, firefox Firefox);
+in_each!(one_row_of_a_web_table_is_deleted: firefox; wide: chromium);
 fn one_row_of_a_web_table_is_deleted(toolkit: Toolkit) {
     let desktop = desktop();
     let page = desktop.form_with(toolkit, "", "rows=150");
@@ -133,7 +133,7 @@ fn a_recycled_row_gets_new_refs() {
     form.logs_such("open", "a row in view", |item| item.as_str().is_some_and(|item| seen.shows(item)));
 }
 
-in_each!(a_long_table_and_a_tree: gtk3 Gtk3, qt5 Qt5, qt6 Qt6);
+in_each!(a_long_table_and_a_tree: gtk3; wide: qt5 qt6);
 fn a_long_table_and_a_tree(toolkit: Toolkit) {
     let desktop = desktop();
     let form = desktop.form_with(toolkit, "", "tables");
@@ -150,7 +150,7 @@ fn a_long_table_and_a_tree(toolkit: Toolkit) {
     form.logs("expanded", "Fruit");
 }
 
-in_each!(a_long_page_shows_what_is_in_view: chromium Chromium, firefox Firefox);
+in_each!(a_long_page_shows_what_is_in_view: chromium; wide: firefox);
 fn a_long_page_shows_what_is_in_view(toolkit: Toolkit) {
     for rows in [300, 1200] {
         let desktop = desktop();

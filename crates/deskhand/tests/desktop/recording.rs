@@ -52,7 +52,9 @@ fn a_trace_keeps_secrets_survives_a_crash_and_shows_markup_as_text() {
 
     let foreign = file.with_file_name("notes.txt");
     fs::write(&foreign, "mine").unwrap();
-    assert_eq!(desktop.run("clean").ok().data("paths"), &json!([]));
+    desktop.run("clean --older-than 30").fails("INVALID_ARGS");
+    desktop.run(&format!("trace export --out '{}'", foreign.display())).fails("INVALID_ARGS");
+    assert_eq!(desktop.run("clean --sandbox stopped").ok().data("paths"), &json!([]));
     assert!(desktop.run("clean --all --dry-run").ok().data("bytes").as_u64() > Some(0) && file.exists());
     desktop.run("clean --older-than 0s").ok();
     assert_eq!(

@@ -83,7 +83,7 @@ fn everything_is_put_back_after_a_cancel_and_after_a_kill() {
     });
 }
 
-in_each!(the_persons_modifiers_and_layout_do_not_matter);
+in_each!(the_persons_modifiers_and_layout_do_not_matter: qt6; wide: gtk3 gtk4 qt5 chromium firefox);
 fn the_persons_modifiers_and_layout_do_not_matter(toolkit: Toolkit) {
     let desktop = desktop();
     let form = desktop.form(toolkit);
@@ -116,7 +116,7 @@ fn the_persons_modifiers_and_layout_do_not_matter(toolkit: Toolkit) {
     }
 }
 
-in_each!(the_person_types_in_another_window_of_the_same_app);
+in_each!(the_person_types_in_another_window_of_the_same_app: gtk3 qt6; wide: gtk4 qt5 chromium firefox);
 fn the_person_types_in_another_window_of_the_same_app(toolkit: Toolkit) {
     let desktop = desktop();
     let form = desktop.form_with(toolkit, "", "twin");
@@ -173,7 +173,7 @@ fn the_person_types_in_another_window_of_the_same_app(toolkit: Toolkit) {
     }
 }
 
-in_each!(a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured);
+in_each!(a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured: gtk4; wide: gtk3 qt5 qt6 chromium firefox);
 fn a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured(toolkit: Toolkit) {
     let desktop = Desktop::start(PROGRAM, "--size 2200x1600");
     let form = desktop.form_with(toolkit, "GDK_SCALE=2 QT_SCALE_FACTOR=2", "");
@@ -197,7 +197,7 @@ fn a_moved_scaled_and_partly_hidden_window_is_hit_and_pictured(toolkit: Toolkit)
     assert_eq!(user.disturbances(), [""; 0]);
 }
 
-in_each!(a_launched_app_stays_behind_until_the_person_turns_to_it);
+in_each!(a_launched_app_stays_behind_until_the_person_turns_to_it: gtk3 qt5 firefox; wide: gtk4 qt6 chromium);
 fn a_launched_app_stays_behind_until_the_person_turns_to_it(toolkit: Toolkit) {
     let desktop = desktop();
     let (x, user, (line, form)) = (desktop.x(), desktop.user_typing_on_top(), desktop.fixture(toolkit, ""));

@@ -158,7 +158,17 @@ impl Op for Navigate {
             None => cx.deadline.until(POLL, has_loaded)?.then_some(()).ok_or_else(deskhand_model::Deadline::timeout),
         });
         match loaded {
-            Ok(()) => page.conclude(cx, "loaded", "", json!({"changed": true}), Some("readback")),
+            Ok(()) => {
+                // A server's error page loads like any other.
+                let status =
+                    page.ask(cx, "performance.getEntriesByType('navigation')[0]?.responseStatus").unwrap_or_default();
+                let note = if status.as_u64() >= Some(400) {
+                    format!("\nnote: The server answered {status}.")
+                } else {
+                    String::new()
+                };
+                page.conclude(cx, "loaded", &note, json!({"changed": true, "http_status": status}), Some("readback"))
+            }
             Err(error) if error.is_kind("dialog") => {
                 let mut outcome = page.conclude(cx, "navigate", "", json!({}), None)?;
                 outcome.text = outcome.text.replacen("confirmed", "partial", 1);

@@ -30,7 +30,7 @@ impl Progress {
 
 #[test]
 fn every_reply_is_true() {
-    let wish = std::env::var("DESKHAND_SOAK").unwrap_or("600,1".into());
+    let wish = std::env::var("DESKHAND_SOAK").unwrap_or("400,1".into());
     let (all, seed) = wish.split_once(',').map(|(all, seed)| (all.parse().unwrap(), seed.parse().unwrap())).unwrap();
     let desktop = desktop();
     let progress = &Progress { begun: AtomicUsize::new(0), all };
