@@ -154,16 +154,21 @@ in_each!(a_long_page_shows_what_is_in_view: chromium; wide: firefox);
 fn a_long_page_shows_what_is_in_view(toolkit: Toolkit) {
     for rows in [300, 1200] {
         let desktop = desktop();
-        let page = desktop.form_with(toolkit, "", &format!("rows={rows} fixed"));
+        // The usual wait reads the whole page, for which a slow machine needs longer than `verify` may take.
+        let (line, page) = desktop.fixture(toolkit, &format!("rows={rows} fixed"));
+        desktop.spawn(&line);
+        assert!(deskhand_testkit::starts(
+            || page.has("ready") && desktop.run("see --window-title ' form' --max-elements 999").shows("Help")
+        ));
         let orders = |seen: &deskhand_testkit::Ran| -> Vec<u64> {
             let number = |row: &&serde_json::Value| row["name"].as_str()?.strip_prefix("Order ")?.parse().ok();
             seen.rows().iter().filter_map(number).collect()
         };
-        let top = desktop.run("see --max-elements 999").ok();
+        let top = desktop.run("see --max-elements 999 --timeout 20s").ok();
         assert!(top.shows("Help") && top.shows("Pinned") == (rows == 300) && orders(&top)[0] == 1);
 
         desktop.run("action scroll-into-view --on 'cell:Order 200' --timeout 60s").ok();
-        let seen = desktop.run("see --max-elements 999").ok();
+        let seen = desktop.run("see --max-elements 999 --timeout 20s").ok();
         let shown = orders(&seen);
         assert!(shown.len() > 15 && shown.contains(&200) && shown.windows(2).all(|pair| pair[1] == pair[0] + 1));
         assert_eq!(seen.row("Orders")["off_screen"], rows - shown.len());
