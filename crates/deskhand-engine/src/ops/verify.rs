@@ -124,7 +124,7 @@ impl Op for Verify {
         let (began, predicates) = (Instant::now(), self.predicates());
         let locator = self.aim.on.as_ref().map(|address| cx.locator(address, &self.aim.within)).transpose()?;
         let (wanted, mut stable, mut samples) = (self.stable_samples.unwrap_or(2), 0, 0);
-        let mut findings = Vec::new();
+        let (mut findings, mut last_look) = (Vec::new(), Duration::ZERO);
         let overall =
             |findings: &[Finding]| findings.iter().map(|(status, _)| *status).max().unwrap_or(Status::Unknown);
         loop {
@@ -134,9 +134,9 @@ impl Op for Verify {
             let cut_short = cx.deadline.passed()
                 && samples > 0
                 && overall(&fresh) == Status::Unknown
-                && looked.elapsed() < 5 * SAMPLE_EVERY;
+                && looked.elapsed() < 5 * SAMPLE_EVERY + 2 * last_look;
             if !cut_short {
-                findings = fresh;
+                (findings, last_look) = (fresh, looked.elapsed());
                 samples += 1;
                 stable = if overall(&findings) == Status::Satisfied { stable + 1 } else { 0 };
             }

@@ -83,7 +83,7 @@ fn menus_and_file_dialogs(toolkit: Toolkit) {
     }
 }
 
-in_each!(dialogs_and_context_menus: gtk4; wide: gtk3 qt5 qt6 chromium firefox);
+in_each!(dialogs_and_context_menus: gtk3; wide: gtk4 qt5 qt6 chromium firefox);
 fn dialogs_and_context_menus(toolkit: Toolkit) {
     let desktop = desktop();
     let form = desktop.form(toolkit);

@@ -4,7 +4,7 @@ use crate::{Cells, desktop, in_each};
 use deskhand_testkit::Toolkit;
 use serde_json::json;
 
-in_each!(refs_name_one_element_or_none: chromium; wide: gtk3 gtk4 qt5 qt6 firefox);
+in_each!(refs_name_one_element_or_none: gtk3; wide: gtk4 qt5 qt6 chromium firefox);
 fn refs_name_one_element_or_none(toolkit: Toolkit) {
     let desktop = desktop();
     let form = desktop.form(toolkit);

@@ -41,7 +41,7 @@ fn a_form_reads_alike(toolkit: Toolkit) {
         assert_eq!(desktop.run("see --diff").row("Saved 1")["change"], "updated");
     });
     cells.run("verify has three answers", || {
-        let status = |predicate: &str| desktop.run(&format!("verify {predicate} --timeout 2s")).status;
+        let status = |predicate: &str| desktop.run(&format!("verify {predicate} --timeout 4s")).status;
         desktop.run("verify --on button:Open --exists --window-exists --text Saved --timeout 10s").ok();
         assert_eq!(status("--on button:Apply --enabled"), 1);
         assert_eq!(status("--on button:Open --enabled"), 2);
@@ -150,7 +150,7 @@ fn a_long_table_and_a_tree(toolkit: Toolkit) {
     form.logs("expanded", "Fruit");
 }
 
-in_each!(a_long_page_shows_what_is_in_view: chromium; wide: firefox);
+in_each!(a_long_page_shows_what_is_in_view: ; wide: chromium firefox);
 fn a_long_page_shows_what_is_in_view(toolkit: Toolkit) {
     for rows in [300, 1200] {
         let desktop = desktop();

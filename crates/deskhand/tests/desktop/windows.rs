@@ -11,6 +11,7 @@ fn windows_are_arranged_under_openbox() {
 }
 
 #[test]
+#[ignore = "wide"]
 fn windows_are_arranged_under_xfwm4() {
     windows_are_arranged(Desktop::start(PROGRAM, "--window-manager 'xfwm4 --compositor=off'"));
 }
