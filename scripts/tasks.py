@@ -136,7 +136,8 @@ def thunderbird(do: Desk) -> bool:
     do.write("mail/user.js", "".join(f'user_pref("{name}", {json.dumps(own)});\n' for name, own in settings.items()))
     do.launch("thunderbird", "--", "--offline", "--profile", "mail")
     do("see", "-i")
-    do.batch(click("button:Address Book (Ctrl+2)"), click("button:New Contact", nth=1, wait_for_ms=10000))
+    book = click("button:Address Book (Ctrl+2)", until="treeitem:Personal Address Book")
+    do.batch(book, click("button:New Contact", nth=1, until="textfield:First name"))
     do.batch(typed("Ada", on="textfield:First name"), typed("Lovelace", on="textfield:Last name"), click("button:Save"))
     return comes_true(lambda: any(b"Ada Lovelace" in path.read_bytes() for path in do.home.glob("mail/abook.sqlite*")))
 
