@@ -4,6 +4,7 @@ use crate::act::pulse::Pulse;
 use crate::batch::Progress;
 use crate::memory::{Memory, Session};
 use crate::trace::Notes;
+use crate::tree::opaque::Region;
 use crate::tree::view::View;
 use crate::{Advance, Engine, Request, Settings};
 use deskhand_model::{Backend, Deadline, Read, Result, Window, WindowId};
@@ -94,7 +95,10 @@ impl<'a> Cx<'a> {
     }
 
     pub fn read(&self, window: &Window, request: &Read, prompted: bool) -> Result<Arc<View>> {
-        let view = Arc::new(View::new(window.clone(), self.backend.read(window, request, &self.deadline)?));
+        let (regions, native_request) = Region::split_from(request);
+        let mut view = View::new(window.clone(), self.backend.read(window, &native_request, &self.deadline)?);
+        regions.into_iter().for_each(|region| region.add_to(&mut view));
+        let view = Arc::new(view);
         if request.root.is_none() && view.is_complete() {
             let mut memory = self.memory();
             let prompted = prompted || memory.settling.contains(&crate::act::turn_key(window));

@@ -1,5 +1,7 @@
 //! Text from apps and users, made safe to print: it can forge neither a row nor a terminal command.
 
+use unicode_normalization::UnicodeNormalization;
+
 pub fn escaped(text: &str, in_quotes: bool) -> String {
     let mut out = String::with_capacity(text.len());
     for character in text.chars() {
@@ -54,24 +56,54 @@ pub fn with_count(kept: &str, missing: usize) -> String {
     if missing == 0 { quoted(kept) } else { format!("{} (+{missing} chars)", quoted(kept)) }
 }
 
-/// On one line, with single spaces, and without the marks that stand for embedded objects or set a direction.
+/// Text as a person reads it: composed, with single spaces, and without what draws nothing or only an icon.
 pub fn tidy(text: &str) -> String {
-    let unmarked = text.replace(['\u{fffc}', '\u{200e}', '\u{200f}', '\u{2068}', '\u{2069}', '\u{200b}'], "");
-    let lines = unmarked
-        .trim()
-        .split('\n')
-        .map(|line| line.split([' ', '\u{a0}']).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" "));
-    lines.collect::<Vec<_>>().join("\n")
+    let plain: String = match text.is_ascii() {
+        true => text.into(),
+        false => text.nfc().filter(|character| !is_unreadable(*character)).collect(),
+    };
+    let is_space = |character: char| character == ' ' || (!character.is_control() && character.is_whitespace());
+    let words = |line: &str| line.split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    plain.trim().split('\n').map(words).collect::<Vec<_>>().join("\n")
+}
+
+fn is_unreadable(character: char) -> bool {
+    let sets_direction =
+        matches!(character, '\u{61c}' | '\u{200e}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let marks_a_break = matches!(character, '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}');
+    // Icon fonts keep their glyphs in the private use areas.
+    let is_picture = matches!(character, '\u{fffc}' | '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..);
+    sets_direction || marks_a_break || is_picture
+}
+
+/// A script with no Latin letters puts its mnemonic in brackets after the label: "保存(S)…".
+pub fn without_mnemonic(label: &str) -> Option<String> {
+    let (before, rest) = label.rsplit_once('(')?;
+    let (key, after) = rest.split_once(')')?;
+    let is_key = matches!(key.trim_start_matches(['_', '&', '~']).as_bytes(), [b'A'..=b'Z' | b'0'..=b'9']);
+    let is_part_of_label = before.ends_with(' ') && before.is_ascii();
+    (is_key && !is_part_of_label && !before.is_empty() && !after.contains(char::is_alphanumeric))
+        .then(|| format!("{}{after}", before.trim_end()))
+}
+
+/// A long text from shortly before the first place where it has `lower_case_part`, if its start would not show that.
+pub fn from_match(text: &str, lower_case_part: &str) -> Option<String> {
+    const LEAD: usize = 60;
+    let text = tidy(text);
+    let lower = text.to_lowercase();
+    let before = lower[..lower.find(lower_case_part)?].chars().count();
+    (before > 2 * LEAD).then(|| std::iter::once('…').chain(text.chars().skip(before - LEAD)).collect())
 }
 
 /// What is left of a label without its case, its mnemonic and its closing punctuation.
 pub fn label_key(label: &str) -> String {
-    let bare = tidy(label).to_lowercase().replace(['_', '&', '~'], "").replace('’', "'");
-    bare.trim_end_matches(['.', '…', ':', '!', ' ']).split_whitespace().collect::<Vec<_>>().join(" ")
+    let label = tidy(label);
+    let bare = without_mnemonic(&label).unwrap_or(label).to_lowercase().replace(['_', '&', '~'], "").replace('’', "'");
+    bare.trim_end_matches(['.', '…', ':', '：', '!', ' ']).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 pub fn contains_ignoring_case(text: &str, lower_case_part: &str) -> bool {
-    text.to_lowercase().contains(lower_case_part)
+    text.to_lowercase().contains(lower_case_part) || tidy(text).to_lowercase().contains(lower_case_part)
 }
 
 /// From 0 to 1.
@@ -95,6 +127,28 @@ mod tests {
     use super::*;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
+
+    #[test]
+    fn names_that_look_alike_are_alike() {
+        let written = [
+            "North\u{a0}Coast",
+            "Ein\u{ad}stellungen",
+            "Cafe\u{301}",
+            "\u{f07b}  Docs",
+            "\u{2066}$5\u{2069}",
+            "1\u{202f}000",
+        ];
+        assert_eq!(written.map(tidy), ["North Coast", "Einstellungen", "Café", "Docs", "$5", "1 000"]);
+    }
+
+    #[test]
+    fn a_mnemonic_in_brackets_is_no_part_of_a_label() {
+        assert_eq!(
+            ["保存(S)…", "ファイル(_F)", "Файл (F)", "PDF(P)"].map(label_key),
+            ["保存", "ファイル", "файл", "pdf"]
+        );
+        assert_eq!(["Plan (B)", "File(s)", "(A)", "f(X) now"].map(without_mnemonic), [None, None, None, None]);
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]

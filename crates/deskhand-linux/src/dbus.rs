@@ -64,6 +64,8 @@ pub struct Batch {
     bytes: Vec<u8>,
     /// The serial of each call, and where it ends in `bytes`.
     calls: Vec<(u32, usize)>,
+    /// The names that the calls go to.
+    destinations: Vec<String>,
 }
 
 /// Stands for the answer to one call of a batch.
@@ -136,7 +138,14 @@ impl Batch {
             Message::method_call(to.path, member).interface(interface).destination(to.name).build(body).ok()?;
         self.bytes.extend_from_slice(message.data().bytes());
         self.calls.push((message.primary_header().serial_num().get(), self.bytes.len()));
+        if !self.destinations.iter().any(|name| name == to.name) {
+            self.destinations.push(to.name.into());
+        }
         Some(self.calls.len() - 1)
+    }
+
+    pub fn is_only_for(&self, name: &str) -> bool {
+        self.destinations.iter().all(|own| own == name)
     }
 
     fn index_of(&self, serial: u32) -> Option<usize> {

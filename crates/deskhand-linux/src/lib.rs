@@ -10,6 +10,7 @@ mod process;
 pub mod sandbox;
 mod server;
 mod shell;
+mod toolkits;
 mod wayland;
 mod x11;
 
@@ -71,12 +72,7 @@ impl Linux {
             }
             // An app that is on the bus may be about to list the window.
             if !registry.roots.iter().any(|(_, pid)| *pid == window.app.pid) {
-                let off = process::family(window.app.pid).toolkit().switched_off();
-                let remedy = process::missing_bridge(window.app.pid).map(|packages| {
-                    format!(" For a tree, install {packages}, and start it with `deskhand app launch`.")
-                });
-                let hint = format!("{}{}", off.hint, remedy.unwrap_or_default());
-                return Ok(Err(off.hinted(hint)));
+                return Ok(Err(toolkits::of_process(window.app.pid).switched_off()));
             }
             if self.accessibility.has_waited_for(window) || patience.sleep(TREE_POLL).is_err() {
                 deadline.check()?;
@@ -87,7 +83,7 @@ impl Linux {
 
     fn read_frame(&self, frame: &Frame, window: &Window, request: &Read, deadline: &Deadline) -> Result<Reading> {
         let server = self.server()?;
-        if frame.toolkit().is_browser() {
+        if frame.toolkit.is_browser {
             server.keep_awake(window, deadline)?;
         }
         let place = server.placement(window)?;
@@ -243,18 +239,18 @@ impl Tree for Linux {
         self.frame(window, deadline)??.cells(table, range, deadline)
     }
 
+    fn formulas(&self, window: &Window, table: &Element, range: &Cells, deadline: &Deadline) -> Result<Option<Grid>> {
+        self.frame(window, deadline)??.formulas(&self.server()?.placement(window)?, table, range, deadline)
+    }
+
     fn is_obstructed(&self, window: &Window, node: &Node, at: Point<InWindow>, deadline: &Deadline) -> Result<bool> {
         self.frame(window, deadline)??.is_obstructed(&self.server()?.placement(window)?, node, at, deadline)
     }
 
     fn perform(&self, window: &Window, node: &Node, action: Action, deadline: &Deadline) -> Result<Sent> {
         let frame = self.frame(window, deadline)??;
-        // On Wayland a popup needs a click or a key. Without one Qt opens a window in its place, and GTK 4 a list that
-        // cannot be chosen from.
-        let opens_popup = action == Action::Press
-            && node.is(States::POPUP)
-            && (frame.toolkit() == atspi::Toolkit::Qt
-                || (frame.toolkit() == atspi::Toolkit::Gtk4 && node.role == Role::Combobox));
+        let opens_popup =
+            action == Action::Press && node.is(States::POPUP) && (frame.toolkit.actions.popup_needs_input)(node.role);
         if opens_popup && self.server()?.placement(window)?.local {
             return Ok(Sent::No);
         }

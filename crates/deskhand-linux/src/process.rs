@@ -1,6 +1,5 @@
 //! What /proc tells about processes.
 
-use crate::atspi::Toolkit;
 use deskhand_model::{App, Caller};
 use rustix::process::{Pid, Signal};
 use serde::{Deserialize, Serialize};
@@ -178,55 +177,4 @@ pub fn command(pid: u32, caller: &Caller) -> Option<(Vec<String>, Caller)> {
 
 pub fn is_bus_proxy(pid: u32) -> bool {
     program(pid).is_some_and(|path| path.ends_with("xdg-dbus-proxy"))
-}
-
-/// What draws a process's windows, told from the libraries that it has loaded.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    Gtk3,
-    Gtk4,
-    Qt5,
-    Qt6,
-    Chromium,
-    Firefox,
-    Office,
-    Java,
-    Unknown,
-}
-
-/// The packages with which this process would have a tree, if deskhand launched it.
-pub fn missing_bridge(pid: u32) -> Option<&'static str> {
-    let known = [("/libgtk-x11-2.", "libatk-adaptor and libgail-common"), ("/libawt_xawt.", "libatk-wrapper-java-jni")];
-    let maps = fs::read_to_string(format!("/proc/{pid}/maps")).ok()?;
-    known.into_iter().find(|(mark, _)| maps.contains(mark)).map(|(_, packages)| packages)
-}
-
-pub fn family(pid: u32) -> Family {
-    // Browsers, LibreOffice and Java load GTK as well, so they come first.
-    const MARKS: &[(&str, Family)] = &[
-        ("/libQt6Gui.", Family::Qt6),
-        ("/libQt5Gui.", Family::Qt5),
-        ("/libxul.", Family::Firefox),
-        ("/libvclplug_", Family::Office),
-        ("/resources.pak", Family::Chromium),
-        ("/libawt_xawt.", Family::Java),
-        ("/libgtk-4.", Family::Gtk4),
-        ("/libgtk-3.", Family::Gtk3),
-    ];
-    let maps = fs::read(format!("/proc/{pid}/maps")).unwrap_or_default();
-    let maps = String::from_utf8_lossy(&maps);
-    MARKS.iter().find(|(mark, _)| maps.contains(mark)).map_or(Family::Unknown, |(_, family)| *family)
-}
-
-impl Family {
-    pub fn toolkit(self) -> Toolkit {
-        match self {
-            Self::Gtk3 | Self::Office => Toolkit::Gtk3,
-            Self::Gtk4 => Toolkit::Gtk4,
-            Self::Qt5 | Self::Qt6 => Toolkit::Qt,
-            Self::Chromium => Toolkit::Chromium,
-            Self::Firefox => Toolkit::Firefox,
-            Self::Java | Self::Unknown => Toolkit::Other,
-        }
-    }
 }

@@ -1,9 +1,9 @@
-//! What a platform provides: primitives, not verbs. Every call that can wait takes a deadline, and no method has
-//! a default body, so a backend cannot succeed by omission.
+//! What a platform provides: primitives, not verbs. Every call that can wait takes a deadline, and no method
+//! succeeds by default, so a backend cannot succeed by omission.
 
 use crate::{
-    Arrange, Cells, Clipboard, Deadline, Element, Error, Grid, Guard, InWindow, Input, Node, OnScreen, Picture, Point,
-    Rect, Result, Screen, Shell, Spaces, Window,
+    Arrange, Cells, Clipboard, Code, Deadline, Element, Error, Grid, Guard, InWindow, Input, Node, OnScreen, Picture,
+    Point, Rect, Result, Screen, Shell, Spaces, Window,
 };
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -58,6 +58,12 @@ pub trait Tree {
 
     /// The text of a table's cells, row by row, cut to the table's size. `None` if it is no table.
     fn cells(&self, window: &Window, table: &Element, range: &Cells, deadline: &Deadline) -> Result<Option<Grid>>;
+
+    /// Like `cells`, with each formula in place of its value.
+    fn formulas(&self, _window: &Window, _table: &Element, _range: &Cells, _: &Deadline) -> Result<Option<Grid>> {
+        let hint = "Select a cell with `deskhand action select`, and read the formula bar with `deskhand see`.";
+        Err(Code::NotSupported.error("Formulas cannot be read on this platform.", hint))
+    }
 
     /// Whether something else in the window is known to lie over an element at this point.
     fn is_obstructed(&self, window: &Window, node: &Node, at: Point<InWindow>, deadline: &Deadline) -> Result<bool>;
@@ -171,6 +177,8 @@ pub struct Read {
     pub details: bool,
     /// Read the closed menus of the menu bar too, with their shortcuts, where the toolkit tells them.
     pub menus: bool,
+    /// Read the scrollback of terminals too, which may mean scrolling through it and back.
+    pub scrollback: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -53,6 +53,12 @@ pub struct Failure {
 }
 
 impl Error {
+    /// Several options of a combobox have the label that was asked for.
+    pub fn ambiguous_option(label: &str, count: usize) -> Self {
+        let hint = "Open the list with `click`, and click the option by its ref.";
+        Code::AmbiguousTarget.error(format!("{count} options are called {label:?}."), hint).detail("count", count)
+    }
+
     pub fn internal(cause: impl fmt::Display) -> Self {
         Code::Internal.error(cause.to_string(), "Run `deskhand status`; if it names no gap, report this as a bug.")
     }

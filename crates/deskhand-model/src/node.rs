@@ -58,8 +58,18 @@ bitflags::bitflags! {
         const READONLY = 1 << 7;
         const SECURE = 1 << 8;
         const OFFSCREEN = 1 << 9;
+        /// It draws something that it does not describe.
+        const OPAQUE = 1 << 10;
 
         // The rest guide the engine and are never printed.
+        /// A document or terminal that has, or may have, more text than was read.
+        const PARTIAL = 1 << 12;
+        /// A document whose body was read whole, but whose headers, footnotes and frames only where they are in view.
+        const BODY_ONLY = 1 << 13;
+        /// A combobox that tells its value only while its list is open.
+        const HIDES_VALUE = 1 << 14;
+        /// Its identifier is the name of the icon that it shows.
+        const ICON = 1 << 15;
         const CHECKABLE = 1 << 16;
         const SELECTABLE = 1 << 17;
         const MULTILINE = 1 << 18;
@@ -93,7 +103,7 @@ bitflags::bitflags! {
 }
 
 impl States {
-    pub const PRINTED: Self = Self::from_bits_truncate(0xffff);
+    pub const PRINTED: Self = Self::from_bits_truncate(0xfff);
 
     pub fn names(self) -> Vec<String> {
         (self & Self::PRINTED).iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect()
@@ -122,6 +132,8 @@ pub struct Node {
     pub visible: Option<Rect<InWindow>>,
     /// Actions beyond those that its role implies.
     pub custom_actions: Vec<String>,
+    /// How far a row of a tree is indented, where the tree lists all its rows side by side.
+    pub level: usize,
     /// Children that were passed over because they are scrolled out of view.
     pub off_screen: usize,
     /// Children that were passed over for lack of time or budget.
@@ -153,6 +165,7 @@ impl Node {
             bounds: None,
             visible: None,
             custom_actions: Vec::new(),
+            level: 0,
             off_screen: 0,
             unread: 0,
             children: Vec::new(),

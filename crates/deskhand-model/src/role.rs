@@ -40,6 +40,7 @@ roles! {
     Menu "menu",
     MenuBar "menubar",
     MenuItem "menuitem" "menubaritem" "menuitemcheckbox" "menuitemradio",
+    Page "page",
     Progress "progressbar" "progressindicator",
     Radio "radio" "radiobutton",
     Row "row" "tablerow",
@@ -94,7 +95,7 @@ impl Role {
 
     /// What a person reads in it is its value, not its name.
     pub fn holds_text(self) -> bool {
-        matches!(self, Self::TextField | Self::Combobox | Self::SpinButton | Self::Terminal)
+        matches!(self, Self::TextField | Self::Combobox | Self::SpinButton | Self::Terminal | Self::Page)
     }
 }
 

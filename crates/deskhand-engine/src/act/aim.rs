@@ -2,6 +2,7 @@
 
 use super::Act;
 use crate::args::{At, Coords, Numbers};
+use crate::tree::opaque::Region;
 use crate::tree::view::View;
 use deskhand_model::{
     Action, Code, Element, Error, Gesture, InWindow, OnScreen, Point, Result, Role, States, Stroke, Window,
@@ -91,7 +92,8 @@ impl Act<'_, '_> {
         let menu = self.window().popups.iter().rfind(|popup| !popup.tooltip && popup.bounds.contains(point));
         let in_menu = view.find(element).is_some_and(|index| view.ancestors(index).any(|outer| is_popup(view, outer)));
         if (menu.is_some() && !in_menu)
-            || self.cx.backend.is_obstructed(self.window(), node, point, &self.cx.deadline)?
+            || (Region::of(element).is_none()
+                && self.cx.backend.is_obstructed(self.window(), node, point, &self.cx.deadline)?)
         {
             let hint = "Close what lies over it first; `deskhand see` shows it.";
             return Err(Code::NotActionable

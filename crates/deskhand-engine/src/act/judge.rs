@@ -7,6 +7,7 @@ use crate::reply::{Effect, Outcome};
 use crate::target;
 use crate::tree::budget::Choice;
 use crate::tree::diff::{Change, Report, diff};
+use crate::tree::row::earns_ref;
 use crate::tree::view::View;
 use deskhand_model::{Code, Delivery, Disturbance, Element, Kind, Node, Read, Result, Role, States, Window};
 use serde_json::{Value, json};
@@ -237,12 +238,21 @@ pub fn introduce(cx: &mut Cx, window: &Window, report: &mut Report) -> Result<()
     let view = cx.read(window, &Read::default(), true);
     cx.deadline = whole_time;
     let Ok(view) = view else { return Ok(()) };
+    let view = cx.with_opaque(&view, 0);
     let mut choice = Choice::new(&view, 0, false);
+    // A file chooser has a list of places and one of files, and is answered with a path.
+    let lists = (0..view.len()).filter(|index| view[*index].role.is_collection() && view.is_shown(*index));
+    if window.is_dialog() && lists.count() > 1 {
+        choice.fold_collections();
+    }
     choice.limit_rows(MOST_CHANGES.saturating_sub(report.changes.len()).max(1));
     for line in choice.lines() {
-        report.omitted += line.cut;
-        if line.index != 0 {
-            report.row('+', "added", cx.row(&view, line.index)?, None);
+        if line.index == 0 {
+            report.omitted += line.cut;
+        } else {
+            let mut row = cx.row_with(&view, line.index, earns_ref(&view[line.index]) || line.cut > 0, false)?;
+            (row.children_count, row.subtree_truncated) = (line.cut, line.cut > 0);
+            report.row('+', "added", row, None);
         }
     }
     Ok(())

@@ -4,6 +4,7 @@
 use super::parking::Held;
 use super::{Act, POLL};
 use crate::args::{Acting, Strategy};
+use crate::tree::opaque::Region;
 use deskhand_model::{
     Action, Button, Chord, Code, Delivery, Element, Error, Gesture, Grip, InWindow, Key, Point, Result, Route, Sent,
     States, Stroke,
@@ -47,6 +48,9 @@ impl Act<'_, '_> {
 
     /// False if accessibility cannot do it, and so sent nothing.
     pub fn perform(&mut self, element: &Element, action: Action) -> Result<bool> {
+        if Region::of(element).is_some() {
+            return Ok(false);
+        }
         self.stand_guard()?;
         if self.view[0].is(States::WANTS_ATTENTION) && self.held.is_none() && !self.flags.foreground {
             self.feign_attention()?;

@@ -1,6 +1,7 @@
 use super::prelude::*;
 use crate::surface::Surface;
 use crate::text::{contains_ignoring_case, tidy};
+use crate::tree::gaps::Gaps;
 use crate::tree::row::earns_ref;
 use crate::tree::select::context;
 use clap::ArgGroup;
@@ -66,6 +67,7 @@ impl Op for Find {
             reach: Reach::Everything,
             cell,
             details: self.description.is_some() || self.identifier.is_some(),
+            scrollback: self.text.is_some() || self.value.is_some(),
             ..Read::default()
         };
         let (view, root) = cx.part(&self.target, self.root.as_ref(), self.surface, request)?;
@@ -92,6 +94,9 @@ impl Op for Find {
             for (row, index) in rows.iter_mut().zip(&matches) {
                 // With no ref, a point is the way to reach it.
                 row.bounds = view[*index].visible.filter(|_| !earns_ref(&view[*index]));
+                if let Some(wanted) = self.text.as_ref().or(self.value.as_ref()) {
+                    row.show_match(&view[*index], &tidy(wanted).to_lowercase());
+                }
                 text.push_str(&format!("\n  {row}"));
                 if row.name.is_empty() && !view.descendants(*index).is_empty() {
                     text.push_str(&format!(" with {}", brief(&view.text(*index), 80)));
@@ -117,6 +122,9 @@ impl Op for Find {
         } else if !complete {
             text.push_str("\nnote: Only the cells in view of a sheet are searched; use `get --range` for the rest.");
         }
+        // There may be more matches in the rest of a document, but a picture is worth taking only if there are none.
+        let gaps = if matches.is_empty() { cx.gaps(&view, root)? } else { Gaps::of_text(&view, root, States::PARTIAL) };
+        gaps.write(&mut data, &mut text);
         Ok(Outcome::new(data, text))
     }
 }

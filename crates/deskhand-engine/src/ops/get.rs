@@ -1,15 +1,19 @@
 use super::prelude::*;
 use crate::text::escaped;
 use crate::tree::address::Selector;
-use deskhand_model::Cells;
+use crate::tree::gaps::Gaps;
+use crate::tree::locate::unproven;
+use crate::tree::opaque::Region;
+use deskhand_model::{Cells, Grid};
+use std::sync::Arc;
 
 const MOST_CELLS: u64 = 100_000;
 
 /// Read one property of an element, uncut, or a range of a table or sheet
 #[derive(Args)]
 pub struct Get {
-    /// What to read [default: text, which is a field's content or another element's name]
-    #[arg(long, conflicts_with = "range")]
+    /// What to read [default: text, which is a field's or document's content, or another element's name]
+    #[arg(long)]
     property: Option<Property>,
     /// Cells of a table or sheet, as in A1:C10; the address may be left out if there is one table
     #[arg(long)]
@@ -30,6 +34,7 @@ enum Property {
     Role,
     States,
     Actions,
+    Formula,
 }
 
 impl Op for Get {
@@ -40,6 +45,9 @@ impl Op for Get {
         /// Calc spends about half of this on a cell.
         const PER_CELL: Duration = Duration::from_millis(1);
         match &self.range {
+            Some(_) if !matches!(self.property, None | Some(Property::Text | Property::Value | Property::Formula)) => {
+                Err(invalid("A range has only text and formulas.", "Leave out --property, or give --property formula."))
+            }
             Some(range) if range.count() > MOST_CELLS => Err(Code::LimitExceeded.error(
                 format!("The range has {} cells, and the limit is 100,000.", range.count()),
                 "Read it in parts.",
@@ -55,16 +63,10 @@ impl Op for Get {
             aim.on = Some(Address::Selector(Selector::Role(Role::Table, String::new())));
         }
         let (view, index) = cx.locate(&self.target, &aim)?;
-        let (node, row) = (&view[index], cx.row(&view, index)?);
+        let (property, row) = (self.property.unwrap_or_default(), cx.row(&view, index)?);
         let subject = format!("{} in {}", row.label(), target::describe(&view.window));
         if let Some(range) = &self.range {
-            let no_table = || {
-                Code::NotSupported.error(
-                    format!("{} has no rows and columns.", row.label()),
-                    "Name a table: `deskhand find --role table`.",
-                )
-            };
-            let rows = cx.backend.cells(&view.window, &node.element, range, &cx.deadline)?.ok_or_else(no_table)?;
+            let rows = cells(cx, &view, index, range, property)?;
             let lines: String = rows
                 .iter()
                 .map(|cells| {
@@ -76,7 +78,11 @@ impl Op for Get {
                 format!("{} of {subject}{lines}", plural(rows.len(), "row")),
             ));
         }
-        let property = self.property.unwrap_or_default();
+        let (whole, index) = match property {
+            Property::Text | Property::Value => read_whole(cx, &view, index)?,
+            _ => (view.clone(), index),
+        };
+        let (view, node) = (&whole, &whole[index]);
         if matches!(property, Property::Text | Property::Title)
             && view.subtree(index).any(|inner| view[inner].name_unread > 0)
         {
@@ -85,12 +91,15 @@ impl Op for Get {
         }
         let value = match property {
             Property::Text | Property::Value if node.is(States::SECURE) => Value::Null,
+            Property::Value if node.role == Role::Document => view.text(index).into(),
             Property::Text if node.value_unread == 0 => view.text(index).into(),
-            Property::Text | Property::Value => cx.whole_value(&view, index)?.into(),
+            Property::Text | Property::Value => cx.whole_value(view, index)?.into(),
             Property::Title => node.name.as_str().into(),
             Property::Bounds => json!(node.bounds),
             Property::Role => json!(node.role),
             Property::States => node.states.names().into(),
+            Property::Formula => formula(cx, view, index)?.into(),
+            Property::Actions if Region::of(&node.element).is_some() => json!([]),
             Property::Actions => cx.backend.native_actions(&view.window, &node.element, &cx.deadline)?.into(),
         };
         let shown = match &value {
@@ -101,11 +110,68 @@ impl Op for Get {
             _ => "(none)".into(),
         };
         let name = property.to_possible_value().unwrap_or_default().get_name().to_owned();
-        Ok(Outcome::new(
+        let mut outcome = Outcome::new(
             json!({"id": row.id, "property": name, "value": value}),
             format!("{name} of {subject}\n{shown}"),
-        ))
+        );
+        if matches!(property, Property::Text | Property::Value) {
+            note_gaps(cx, view, index, &mut outcome);
+        }
+        Ok(outcome)
     }
+}
+
+fn cells(cx: &Cx, view: &View, table: usize, range: &Cells, property: Property) -> Result<Grid> {
+    let (window, element) = (&view.window, &view[table].element);
+    let rows = match property {
+        _ if Region::of(element).is_some() => None,
+        Property::Formula => cx.backend.formulas(window, element, range, &cx.deadline)?,
+        _ => cx.backend.cells(window, element, range, &cx.deadline)?,
+    };
+    let message = format!("{} has no rows and columns.", cx.row(view, table)?.label());
+    rows.ok_or_else(|| Code::NotSupported.error(message, "Name a table: `deskhand find --role table`."))
+}
+
+fn formula(cx: &Cx, view: &View, index: usize) -> Result<String> {
+    let sheet = view.parent(index);
+    let range = view[index].name.parse::<Cells>().ok().filter(|_| view[sheet].is(States::SHEET));
+    let range = range.ok_or_else(|| {
+        invalid("Only a sheet's cells have formulas.", "Name a cell, as in cell:B4, or give --range.")
+    })?;
+    Ok(cells(cx, view, sheet, &range, Property::Formula)?.concat().concat())
+}
+
+/// Finding an element reads only so much of a document or a terminal.
+fn read_whole(cx: &Cx, view: &Arc<View>, index: usize) -> Result<(Arc<View>, usize)> {
+    let is_text = |node: &Node| matches!(node.role, Role::Document | Role::Terminal);
+    if !view.subtree(index).any(|inner| is_text(&view[inner])) {
+        return Ok((view.clone(), index));
+    }
+    let element = &view[index].element;
+    let request = Read { root: Some(element.clone()), reach: Reach::Everything, scrollback: true, ..Read::default() };
+    let whole = cx.look(&view.window, &request)?;
+    let index = whole.find(element).ok_or_else(|| unproven(&whole))?;
+    Ok((whole, index))
+}
+
+/// Says whether a text is all that its element shows.
+fn note_gaps(cx: &Cx, view: &Arc<View>, index: usize, Outcome { data, text, .. }: &mut Outcome) {
+    let has = |fits: fn(&Node) -> bool| view.subtree(index).any(|inner| fits(&view[inner]));
+    let mut gaps = Gaps::of_text(view, index, States::PARTIAL);
+    if has(|node| node.unread > 0) || (view[index].role == Role::Document && !view.is_complete()) {
+        gaps.notes.push("It was not read to the end; raise --timeout, or `get` its parts.".into());
+    }
+    let marked = cx.with_opaque(view, index);
+    if (0..marked.len()).any(|inner| marked[inner].is(States::OPAQUE)) {
+        gaps.notes
+            .push("It draws something that it does not describe; look with `deskhand see --screenshot FILE`.".into());
+    }
+    if has(|node| matches!(node.role, Role::Document | Role::Terminal)) {
+        // A document's text is its body, so what lies around that is worth a note and no more.
+        Gaps::of_text(view, index, States::BODY_ONLY).write(data, text);
+        data["complete"] = true.into();
+    }
+    gaps.write(data, text);
 }
 
 impl Cx<'_> {

@@ -1,9 +1,11 @@
 use super::prelude::*;
 use crate::picture::{self, Format, Framing, Image};
 use crate::surface::{Part, Surface};
-use crate::text::contains_ignoring_case;
+use crate::text::{contains_ignoring_case, tidy};
 use crate::tree::budget::{Choice, Line};
 use crate::tree::diff::{Report, diff};
+use crate::tree::gaps::Gaps;
+use crate::tree::grid;
 use crate::tree::locate::unproven;
 use crate::tree::row::{Row, earns_ref};
 use crate::visualizer::Cue;
@@ -155,7 +157,8 @@ impl Op for See {
 impl See {
     fn read(&self, cx: &mut Cx) -> Result<Part> {
         let reach = if self.offscreen || self.query.is_some() { Reach::Everything } else { Reach::InView };
-        let request = Read { reach, details: self.query.is_some(), ..Read::default() };
+        let request =
+            Read { reach, details: self.query.is_some(), scrollback: self.query.is_some(), ..Read::default() };
         // The picture must have time left, however slow the tree is.
         let whole_time = cx.deadline.clone();
         cx.deadline =
@@ -172,6 +175,10 @@ impl See {
     fn show(&self, cx: &Cx, view: &Arc<View>, root: usize, outcome: &mut Outcome) -> Result<Marks> {
         let whole_window = root == 0 && self.query.is_none() && view.thin.is_none();
         let seen = whole_window.then(|| cx.session().seen.insert(view.window.id, view.clone())).flatten();
+        // Only an outline has rows for opaque areas, so what is compared later is the view without them.
+        let (plain, is_outline) = (view, self.query.is_none() && !(self.diff && seen.is_some()));
+        let view = &if is_outline { cx.with_opaque(view, root) } else { view.clone() };
+        let root = view.find(&plain[root].element).unwrap_or(root);
         let (choice, matches) = self.choose(view, root);
         let lines = choice.lines();
         let complete = view.is_complete() && !(view.has_sheet() && (self.offscreen || self.query.is_some()));
@@ -188,8 +195,12 @@ impl See {
                 );
                 let rows = self.rows(cx, view, &lines[1..], &matches)?;
                 outcome.data["complete"] = (complete && !choice.is_cut()).into();
-                Some(self.show_rows(cx, rows, outcome))
+                Some(self.show_rows(cx, view, rows, outcome))
             }
+        };
+        let gaps = match &self.query {
+            Some(_) if matches.is_empty() && view.is_complete() => cx.gaps(view, root)?,
+            _ => Gaps::default(),
         };
         if outcome.data["complete"] == false {
             outcome.data["truncated"] = true.into();
@@ -210,7 +221,9 @@ impl See {
             None if !complete => {
                 notes.push("Only the cells in view of a sheet are read; use `get --range` for the rest.".into())
             }
-            None if shown == Some(0) && self.query.is_some() => notes.push("Nothing has that text.".into()),
+            None if shown == Some(0) && self.query.is_some() => notes.push(
+                if gaps.is_empty() { "Nothing has that text." } else { "Nothing that was read has that text." }.into(),
+            ),
             None if shown == Some(0) => {
                 notes.push("The app describes nothing in this window; look with --screenshot.".into())
             }
@@ -220,6 +233,7 @@ impl See {
         if !notes.is_empty() {
             outcome.data["notes"] = notes.into();
         }
+        gaps.write(&mut outcome.data, &mut outcome.text);
         if self.picture.annotate { marks(cx, view, &lines[1..]) } else { Ok(Vec::new()) }
     }
 
@@ -231,7 +245,7 @@ impl See {
         }
         let most = self.max_elements.map(|most| most as usize);
         let mut matches = Vec::new();
-        if let Some(query) = self.query.as_deref().map(str::to_lowercase) {
+        if let Some(query) = self.query() {
             most.inspect(|most| choice.limit_rows(*most));
             let says = |node: &Node| {
                 [&node.name, &node.identifier]
@@ -249,37 +263,65 @@ impl See {
                 .collect();
             choice.focus_on(&matches);
         }
+        if self.groups_cells() {
+            choice.group_cells();
+        }
         choice.limit_rows(most.unwrap_or(MOST_ROWS));
         (choice, matches)
     }
 
-    fn rows(&self, cx: &Cx, view: &View, lines: &[Line], matches: &[usize]) -> Result<Vec<Row>> {
-        let row = |line: &Line| {
-            let node = &view[line.index];
-            let truncated = line.cut > 0 || line.unread;
-            let mut row = cx.row_with(
-                view,
-                line.index,
-                earns_ref(node) || truncated,
-                matches.binary_search(&line.index).is_ok(),
-            )?;
-            (row.depth, row.children_count, row.subtree_truncated, row.off_screen) =
-                (line.depth, line.cut, truncated, line.off_screen);
-            row.bounds = node.bounds.filter(|_| self.include_bounds);
-            Ok(row)
-        };
-        lines.iter().map(row).collect()
+    fn query(&self) -> Option<String> {
+        self.query.as_deref().map(|query| tidy(query).to_lowercase())
+    }
+
+    /// The default budget counts lines of text, and one that the caller gives counts elements.
+    fn groups_cells(&self) -> bool {
+        self.query.is_none() && self.max_elements.is_none()
+    }
+
+    /// Each with its element.
+    fn rows(&self, cx: &Cx, view: &View, lines: &[Line], matches: &[usize]) -> Result<Vec<(usize, Row)>> {
+        /// A match is shown whole, unless it is as long as a terminal's scrollback.
+        const MOST_MATCH: usize = 20_000;
+        let mut rows = Vec::new();
+        for line in lines {
+            let rest_of_row =
+                (line.index + 1..).take_while(|next| self.groups_cells() && grid::continues_row(view, *next));
+            for index in std::iter::once(line.index).chain(rest_of_row) {
+                let (node, truncated) = (&view[index], line.cut > 0 || line.unread);
+                let query = self.query().filter(|_| matches.binary_search(&index).is_ok());
+                let is_long =
+                    node.role == Role::Terminal && node.value.as_ref().is_some_and(|text| text.len() > MOST_MATCH);
+                let mut row = cx.row_with(view, index, earns_ref(node) || truncated, query.is_some() && !is_long)?;
+                if let Some(query) = query.filter(|_| is_long) {
+                    row.show_match(node, &query);
+                }
+                (row.depth, row.children_count, row.subtree_truncated, row.off_screen) =
+                    (line.depth, line.cut, truncated, line.off_screen);
+                row.bounds = node.bounds.filter(|_| self.include_bounds).or(row.bounds);
+                rows.push((index, row));
+            }
+        }
+        Ok(rows)
     }
 
     /// Gives how many there are.
-    fn show_rows(&self, cx: &Cx, mut rows: Vec<Row>, Outcome { data, text, .. }: &mut Outcome) -> usize {
+    fn show_rows(
+        &self,
+        cx: &Cx,
+        view: &View,
+        rows: Vec<(usize, Row)>,
+        Outcome { data, text, .. }: &mut Outcome,
+    ) -> usize {
+        let (indices, mut rows): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
         let count = rows.len();
         if let Some(snapshot) = cx.snapshot(&mut rows) {
             text.push_str(&format!(" snapshot={snapshot}"));
             data["snapshot_id"] = snapshot.into();
         }
         text.push_str(&format!(" elements={count}"));
-        text.extend(rows.iter().map(|row| format!("\n{}{row}", "  ".repeat(row.depth))));
+        let lines = grid::lines(view, &indices.into_iter().zip(&rows).collect::<Vec<_>>());
+        text.extend(lines.iter().map(|line| format!("\n{line}")));
         data["ref_count"] = rows.iter().filter(|row| row.id.is_some()).count().into();
         match self.tree {
             true => {

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::act::typing::{Manner, checked};
+use crate::text::tidy;
 use deskhand_model::number_text;
 
 /// How long a list may take to open, or a checkbox to leave its mixed state.
@@ -139,7 +140,7 @@ pub fn set_number(mut act: Act, node: Node, wanted: f64, verb: &str) -> Result<O
 fn choose(mut act: Act, element: Element, label: &str) -> Result<Outcome> {
     let index = act.view.find(&element).unwrap_or_default();
     let before = act.view[index].value.clone().unwrap_or_default();
-    if before == label {
+    if tidy(&before) == tidy(label) && !act.view[index].is(States::HIDES_VALUE) {
         return act.unchanged("set");
     }
     if act.insists_on_hand() || !act.perform(&element, Action::Choose(label))? {
@@ -148,12 +149,12 @@ fn choose(mut act: Act, element: Element, label: &str) -> Result<Outcome> {
         {
             return act.type_text("set", label, Manner::Set, Duration::ZERO);
         }
-        pick_from_list(&mut act, &element, label)?;
+        pick_from_list(&mut act, &element, &tidy(label))?;
     }
-    let label = label.to_owned();
+    let label = tidy(label);
     let check: Check = Box::new(move |_, view| {
         Ok(match view.node(&element).and_then(|node| node.value.as_ref()) {
-            Some(now) if now.trim() == label => Verdict::Met,
+            Some(now) if tidy(now) == label => Verdict::Met,
             Some(now) => Verdict::Unmet(
                 if *now == before { Effect::SuspectedNoop } else { Effect::Partial },
                 format!("It shows {}.", brief(now, 80)),
@@ -185,7 +186,8 @@ fn pick_from_list(act: &mut Act, combobox: &Element, label: &str) -> Result<()> 
     if opened && listed.iter().all(|option| option.name != label) {
         listed = options(&*act.cx.read(act.window(), &Read { reach: Reach::Everything, ..Read::default() }, true)?);
     }
-    if let Some(option) = listed.iter().find(|option| option.name == label && !option.is(States::DISABLED)) {
+    let fitting: Vec<_> = listed.iter().filter(|option| option.name == label && !option.is(States::DISABLED)).collect();
+    if let [option] = fitting[..] {
         act.include(option.element.clone())?;
         let is_placed = option.visible.is_some() || option.is(States::OFFSCREEN);
         return if is_placed { act.click(&option.element) } else { act.click_in_menu(&option.element) };
@@ -193,6 +195,9 @@ fn pick_from_list(act: &mut Act, combobox: &Element, label: &str) -> Result<()> 
     if act.await_view(REACTION / 5, |act| act.window().has_menu_open())? && act.take_hand(Gesture::Menu).is_ok() {
         act.keys(&[Key::Escape])?;
         act.flush()?;
+    }
+    if !fitting.is_empty() {
+        return Err(Error::ambiguous_option(label, fitting.len()));
     }
     let names: Vec<_> = listed.iter().take(30).map(|option| brief(&option.name, 40)).collect();
     let message = if opened {

@@ -1,8 +1,8 @@
 use super::is::State;
 use super::prelude::*;
 use crate::picture::{Format, Image};
-use crate::text::tidy;
 use crate::tree::locate::{Found, Locator, unproven};
+use crate::tree::text_search::{Shown, TextSearch};
 use clap::ArgGroup;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -20,7 +20,7 @@ pub struct Verify {
     /// The window has these bounds on the screen, within the tolerance (default 1)
     #[arg(long, value_name = "X,Y,W,H[,TOLERANCE]", allow_hyphen_values = true, value_parser = bounds)]
     window_bounds: Option<[i32; 5]>,
-    /// The window shows this text
+    /// The window shows this text, or a document or terminal in it has it
     #[arg(long, allow_negative_numbers = true)]
     text: Option<String>,
     /// The element exists (the default with --on)
@@ -67,7 +67,7 @@ enum Predicate {
     WindowExists,
     WindowGone,
     WindowBounds([i32; 5]),
-    Text(String),
+    Text,
     Exists,
     Gone,
     Value(String),
@@ -124,12 +124,13 @@ impl Op for Verify {
         let (began, predicates) = (Instant::now(), self.predicates());
         let locator = self.aim.on.as_ref().map(|address| cx.locator(address, &self.aim.within)).transpose()?;
         let (wanted, mut stable, mut samples) = (self.stable_samples.unwrap_or(2), 0, 0);
+        let mut search = TextSearch::new(&cx.deadline);
         let (mut findings, mut last_look) = (Vec::new(), Duration::ZERO);
         let overall =
             |findings: &[Finding]| findings.iter().map(|(status, _)| *status).max().unwrap_or(Status::Unknown);
         loop {
             let looked = Instant::now();
-            let fresh = self.sample(cx, locator.as_ref(), &predicates)?;
+            let fresh = self.sample(cx, locator.as_ref(), &predicates, &mut search)?;
             // A look that the deadline cut short says nothing against the whole one before it.
             let cut_short = cx.deadline.passed()
                 && samples > 0
@@ -201,13 +202,19 @@ impl Verify {
         let of_window = [
             self.window_exists.then_some(Predicate::WindowExists),
             self.window_bounds.map(Predicate::WindowBounds),
-            self.text.clone().map(Predicate::Text),
+            self.text.as_ref().map(|_| Predicate::Text),
             presence,
         ];
         of_window.into_iter().flatten().chain(of_element).collect()
     }
 
-    fn sample(&self, cx: &mut Cx, locator: Option<&Locator>, predicates: &[Predicate]) -> Result<Vec<Finding>> {
+    fn sample(
+        &self,
+        cx: &mut Cx,
+        locator: Option<&Locator>,
+        predicates: &[Predicate],
+        search: &mut TextSearch,
+    ) -> Result<Vec<Finding>> {
         let each = |finding: &dyn Fn(&Predicate) -> Finding| Ok(predicates.iter().map(finding).collect());
         let window = match cx.window(&self.target, locator.and_then(Locator::window), Purpose::Read) {
             Ok(window) => window,
@@ -229,6 +236,7 @@ impl Verify {
             Err(error) => return Err(error),
         };
         let found = locator.map(|locator| locator.search(cx, &window, false));
+        let shown = self.text.as_ref().map(|text| search.look(cx, &window, text));
         let finding = |predicate: &Predicate| match (predicate, &found) {
             (Predicate::WindowExists, _) => Ok(judged(true, "")),
             (Predicate::WindowGone, _) => Ok(judged(false, "The window is open.")),
@@ -239,8 +247,12 @@ impl Verify {
                     .all(|(own, wanted)| (own - *wanted).abs() <= *tolerance);
                 Ok(judged(near, format!("They are {own}.")))
             }
-            (Predicate::Text(text), _) => shows(&*cx.look(&window, &Read::default())?, text),
-            (_, Some(Ok(found))) => of_element(cx, predicate, found, locator.is_some_and(Locator::is_ref)),
+            (Predicate::Text, _) if let Some(shown) = &shown => shown.clone().map(|shown| match shown {
+                Shown::Yes => judged(true, ""),
+                Shown::No(detail) => judged(false, detail),
+                Shown::Unknown(why) => (Status::Unknown, why),
+            }),
+            (_, Some(Ok(found))) => of_element(cx, predicate, found, locator),
             (_, Some(Err(error))) if error.code == Code::StaleRef => {
                 Ok(judged(matches!(predicate, Predicate::Gone), &error.message))
             }
@@ -279,30 +291,19 @@ impl Verify {
     }
 }
 
-fn shows(view: &View, text: &str) -> Result<Finding> {
-    let text = tidy(text);
-    let says = |node: &Node| {
-        node.name.contains(&text)
-            || (node.role != Role::ScrollBar && node.value.as_ref().is_some_and(|value| tidy(value).contains(&text)))
-    };
-    // A sentence may run across a link or other inline element.
-    let inline = |index: usize| view.children(index).all(|child| matches!(view[child].role, Role::Text | Role::Link));
-    let across = |index: usize| view.descendants(index).len() > 1 && inline(index) && view.text(index).contains(&text);
-    match (0..view.len()).any(|index| says(&view[index]) || across(index)) {
-        false if !view.is_complete() => Err(unproven(view)),
-        false if (0..view.len()).any(|index| view[index].name_unread + view[index].value_unread > 0) => {
-            Ok((Status::Unknown, "A text is too long to search; use `get`.".into()))
-        }
-        shown => Ok(judged(shown, format!("The window does not show {}.", brief(&text, 80)))),
-    }
-}
-
-fn of_element(cx: &Cx, predicate: &Predicate, Found { view, matches }: &Found, by_ref: bool) -> Result<Finding> {
+fn of_element(
+    cx: &Cx,
+    predicate: &Predicate,
+    Found { view, matches }: &Found,
+    locator: Option<&Locator>,
+) -> Result<Finding> {
+    let (by_ref, is_words) = (locator.is_some_and(Locator::is_ref), locator.is_some_and(Locator::is_for_text));
     let index = match (predicate, &matches[..]) {
         (Predicate::Exists | Predicate::Gone, [_, ..]) => {
             return Ok(judged(matches!(predicate, Predicate::Exists), "It is there."));
         }
         (_, []) if !view.is_complete() => return Err(unproven(view)),
+        (_, []) if is_words && let Some(gap) = cx.gaps(view, 0)?.notes.pop() => return Ok((Status::Unknown, gap)),
         (_, []) => return Ok(judged(matches!(predicate, Predicate::Gone), "There is no such element.")),
         (_, [only]) => *only,
         _ => return Ok((Status::Unknown, format!("{} elements match; add --near or --nth.", matches.len()))),
@@ -334,7 +335,7 @@ impl Predicate {
             Self::WindowExists => "window_exists",
             Self::WindowGone | Self::Gone => "gone",
             Self::WindowBounds(_) => "window_bounds",
-            Self::Text(_) => "text",
+            Self::Text => "text",
             Self::Exists => "exists",
             Self::Value(_) => "value_equals",
             Self::Has(state) => return state.name(),

@@ -3,6 +3,7 @@
 mod annotate;
 pub mod draw;
 mod encode;
+pub mod ink;
 mod mask;
 
 pub use annotate::annotate;

@@ -1,5 +1,6 @@
 //! Chooses the rows of an outline. Cuts go by size alone, so the same window gives the same text.
 
+use super::grid::continues_row;
 use super::row::earns_ref;
 use super::view::View;
 use deskhand_model::{Role, States};
@@ -61,6 +62,20 @@ impl<'a> Choice<'a> {
             self.kept[range].fill(false);
             self.kept[container] = container != 0;
             *self.cut.entry(container).or_default() += missing;
+        }
+    }
+
+    /// Lets the first cell of each row of a sheet stand for the row.
+    pub fn group_cells(&mut self) {
+        for index in self.view.descendants(self.root).filter(|index| continues_row(self.view, *index)) {
+            self.kept[index] = false;
+        }
+    }
+
+    /// Leaves one row of each list, table and tree.
+    pub fn fold_collections(&mut self) {
+        for index in self.view.descendants(self.root).rev().filter(|index| self.view[*index].role.is_collection()) {
+            self.fold(index, index + 1);
         }
     }
 
@@ -204,7 +219,7 @@ impl<'a> Choice<'a> {
             if self.kept[index] {
                 lines.push(Line {
                     index,
-                    depth: open.len(),
+                    depth: lines[open[open.len() - 1]].depth + 1 + view[index].level,
                     cut: self.cut.get(&index).copied().unwrap_or(0),
                     off_screen: 0,
                     unread: false,

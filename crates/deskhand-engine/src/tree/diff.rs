@@ -1,11 +1,12 @@
 //! What differs between two views of a window.
 
+use super::opaque::Region;
 use super::row::{Row, earns_ref};
 use super::view::View;
 use crate::cx::Cx;
 use crate::target;
 use crate::text::{brief, plural};
-use deskhand_model::{Element, Node, Result, Role, States, Window};
+use deskhand_model::{Element, InWindow, Node, Rect, Result, Role, States, Window};
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
@@ -26,12 +27,22 @@ pub struct Report {
     pub omitted: usize,
     /// Rows that were removed and added again just as they were.
     rebuilt: usize,
+    summaries: Vec<Summary>,
+}
+
+/// Rows that changed in the same states as some that are shown, and in nothing else.
+struct Summary {
+    gained: States,
+    lost: States,
+    count: usize,
 }
 
 /// An incomplete view proves nothing absent, so it yields no additions (before) or removals (after).
 pub fn diff(before: &View, after: &View, with_off_screen: bool) -> Vec<Change> {
     let rows = |view: &View| -> Vec<_> {
         (0..view.len())
+            // A region is in a view only while it is named.
+            .filter(|index| Region::of(&view[*index].element).is_none())
             .filter(|index| view.is_shown(*index) && (with_off_screen || !view[*index].is(States::OFFSCREEN)))
             .collect()
     };
@@ -101,6 +112,59 @@ fn without_rebuilt(changes: &[Change], before: &View, after: &View) -> (Vec<Chan
     (changes.iter().copied().filter(|change| !gone.contains(change) && !new.contains(change)).collect(), new.len())
 }
 
+/// One click may enable a whole toolbar or select a hundred cells. The first few stand for the rest.
+fn without_repeats(mut changes: Vec<Change>, before: &View, after: &View) -> (Vec<Change>, Vec<Summary>) {
+    const SAMPLE: usize = 2;
+    const MANY: usize = 5;
+    let kind = |change: &Change| match *change {
+        Change::Updated(old, new) if change.is_only(States::DISABLED | States::SELECTED, before, after) => {
+            let (old, new) = (before[old].states & States::PRINTED, after[new].states & States::PRINTED);
+            Some((new - old, old - new))
+        }
+        _ => None,
+    };
+    let mut summaries: Vec<Summary> = Vec::new();
+    for (gained, lost) in changes.iter().filter_map(kind) {
+        match summaries.iter_mut().find(|own| (own.gained, own.lost) == (gained, lost)) {
+            Some(summary) => summary.count += 1,
+            None => summaries.push(Summary { gained, lost, count: 1 }),
+        }
+    }
+    summaries.retain(|summary| summary.count >= MANY);
+    for summary in &mut summaries {
+        let mut seen = 0;
+        changes.retain(|change| {
+            let is_alike = kind(change) == Some((summary.gained, summary.lost));
+            seen += usize::from(is_alike);
+            !is_alike || seen <= SAMPLE
+        });
+        summary.count -= SAMPLE;
+    }
+    (changes, summaries)
+}
+
+/// What says whose value an element shows, where its own name does not.
+fn label_of(view: &View, index: usize) -> Option<&str> {
+    let node = &view[index];
+    let is_value = matches!(node.role, Role::Text | Role::Cell) && !view[view.parent(index)].is(States::SHEET);
+    if !(is_value || node.name.is_empty()) {
+        return None;
+    }
+    let is_named = |other: &usize| view.is_shown(*other) && !view[*other].name.is_empty();
+    let label = match view.row_of(index) {
+        Some(row) => (row..index).find(is_named),
+        None => (1..index).rev().filter(is_named).take(4).find(|other| {
+            let beside = |(text, own): (Rect<InWindow>, Rect<InWindow>)| {
+                let is_level = text.x < own.x && (own.y..own.bottom()).contains(&text.centre().y);
+                let is_above = (0..own.height).contains(&(own.y - text.bottom())) && (text.x - own.x).abs() < 16;
+                is_level || (is_above && (!is_value || view[*other].name.ends_with(':')))
+            };
+            view[*other].role == Role::Text && view[*other].bounds.zip(node.bounds).is_some_and(beside)
+        }),
+    };
+    label.map(|label| view[label].name.as_str())
+}
+
 impl Change {
     /// The latest view that has the element, and where.
     pub fn place<'a>(self, before: &'a View, after: &'a View) -> (&'a View, usize) {
@@ -147,6 +211,8 @@ impl Report {
     pub fn add(&mut self, cx: &Cx, before: &View, after: &View, changes: &[Change], most: usize) -> Result<()> {
         let (changes, rebuilt) = without_rebuilt(changes, before, after);
         self.rebuilt += rebuilt;
+        let (changes, summaries) = without_repeats(changes, before, after);
+        self.summaries.extend(summaries);
         let (removals, others): (Vec<Change>, Vec<Change>) =
             changes.iter().partition(|change| matches!(change, Change::Removed(_)));
         let room = most.saturating_sub(self.changes.len());
@@ -164,6 +230,11 @@ impl Report {
                     let mut row = cx.row(after, new)?;
                     show_the_edit(&mut row, &before[old], &after[new]);
                     self.row('~', "updated", row, Some((&before[old], &after[new])));
+                    if let Some(label) =
+                        label_of(after, new).filter(|_| !change.is_only(States::PRINTED, before, after))
+                    {
+                        self.say_near(label);
+                    }
                 }
             }
         }
@@ -198,7 +269,24 @@ impl Report {
         self.changes.push(json);
     }
 
+    fn say_near(&mut self, label: &str) {
+        if let Some((line, json)) = self.lines.last_mut().zip(self.changes.last_mut()) {
+            line.push_str(&format!(" near {}", brief(label, 40)));
+            json["near"] = crate::text::cut(label, 40).0.into();
+        }
+    }
+
     pub fn write(mut self, data: &mut Value, text: &mut String) {
+        for Summary { gained, lost, count } in &self.summaries {
+            let now =
+                gained.names().into_iter().chain(lost.names().into_iter().map(|state| format!("no longer {state}")));
+            self.lines.push(format!("~ {count} more are {}", now.collect::<Vec<_>>().join(" and ")));
+        }
+        if !self.summaries.is_empty() {
+            let json =
+                |own: &Summary| json!({"count": own.count, "gained": own.gained.names(), "lost": own.lost.names()});
+            data["changes_alike"] = self.summaries.iter().map(json).collect();
+        }
         if self.rebuilt > 0 {
             self.lines.push(format!("({} rows were rebuilt as they were, and have new refs)", self.rebuilt));
             data["rebuilt"] = self.rebuilt.into();

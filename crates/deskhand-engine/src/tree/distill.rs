@@ -6,10 +6,12 @@ use deskhand_model::{Node, Role, States};
 
 pub fn run(items: &mut [Item]) {
     tidy_text(items);
+    set_icon_names_aside(items);
     // Children first, so that each element sees what is left of them.
     for index in (1..items.len()).rev() {
         name_from_content(items, index);
         name_from_wrapper(items, index);
+        drop_title(items, index);
         drop_echoes(items, index);
         drop_wrapper(items, index);
     }
@@ -21,12 +23,31 @@ fn tidy_text(items: &mut [Item]) {
     for Item { node, .. } in items {
         node.name = tidy(&node.name);
         node.description = tidy(&node.description);
-        if node.role == Role::Text {
+        if node.role == Role::Text || node.role.is_item() {
             // A list's bullet says nothing that its role does not.
             node.name = node.name.trim_start_matches(['•', '◦', '▪', '■']).trim_start().into();
         }
         if let Some(value) = node.value.as_mut().filter(|value| value.contains('\u{fffc}')) {
             *value = value.replace('\u{fffc}', "");
+        }
+    }
+}
+
+/// GTK names a picture that has no label after its icon: "document-open-symbolic".
+fn set_icon_names_aside(items: &mut [Item]) {
+    let mut page_end = 0;
+    for (index, Item { node, end, .. }) in items.iter_mut().enumerate() {
+        page_end = page_end.max(if node.is(States::PAGE) { *end } else { 0 });
+        let is_word =
+            |word: &str| !word.is_empty() && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
+        let is_icon = match node.role {
+            Role::Image if !node.is_interactive() => node.name.contains('-') && node.name.split('-').all(is_word),
+            Role::Button | Role::Cell => node.name.ends_with("-symbolic") && node.name.split('-').all(is_word),
+            _ => false,
+        };
+        if is_icon && index >= page_end {
+            node.identifier = std::mem::take(&mut node.name);
+            node.states |= States::ICON;
         }
     }
 }
@@ -74,8 +95,38 @@ fn name_from_content(items: &mut [Item], index: usize) {
         items[index].node.name = words.join(" ");
     }
     let node = &mut items[index].node;
-    if node.name.is_empty() && (node.role.is_control() || node.role == Image) {
+    if node.name.is_empty() && (node.role.is_control() || node.role == Image || node.is(States::CLICKABLE)) {
         node.name = std::mem::take(&mut node.description);
+    }
+    let is_nameless = node.name.is_empty();
+    match node.role {
+        // A card is called by its first words.
+        Group if is_nameless && node.is(States::CLICKABLE) => {
+            let first = shown_inside(items, index).map(|inner| &items[inner].node).find(|inner| !inner.name.is_empty());
+            items[index].node.name =
+                first.filter(|first| is_words(first)).map(|first| first.name.clone()).unwrap_or_default();
+        }
+        // An icon's name is better than none.
+        role if is_nameless && role.is_control() && !role.holds_text() && role != Tab => {
+            let icon = items[index..items[index].end].iter().find(|inner| inner.node.is(States::ICON));
+            items[index].node.name = icon.map(|icon| icon.node.identifier.clone()).unwrap_or_default();
+        }
+        _ => {}
+    }
+}
+
+/// A frame is named after its title, which is also its first or last text.
+fn drop_title(items: &mut [Item], index: usize) {
+    let node = &items[index].node;
+    if matches!(node.role, Role::Group | Role::Dialog | Role::Alert) && !node.name.is_empty() {
+        let ends = [shown_inside(items, index).next(), shown_inside(items, index).last()];
+        let is_title = |inner: &usize| {
+            let inner = &items[*inner].node;
+            matches!(inner.role, Role::Text | Role::Heading) && is_words(inner) && inner.name == node.name
+        };
+        if let Some(title) = ends.into_iter().flatten().find(is_title).filter(|_| ends[0] != ends[1]) {
+            items[title].shown = false;
+        }
     }
 }
 
@@ -126,6 +177,7 @@ fn drop_wrapper(items: &mut [Item], index: usize) {
     let hidden_rows = node.off_screen + node.unread > 0;
     let shown = match node.role {
         Role::Separator | Role::ScrollBar => false,
+        Role::Cell if node.is(States::ICON) && bare => false,
         Role::Text | Role::Image | Role::Heading | Role::ColumnHeader | Role::RowHeader => !bare,
         Role::Group => !bare || node.is(States::SCROLLS),
         // An empty cell keeps the columns of its row in line.

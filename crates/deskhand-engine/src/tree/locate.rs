@@ -9,7 +9,7 @@ use crate::args::{Aim, Target, Within};
 use crate::cx::Cx;
 use crate::target::Purpose;
 use crate::text::{brief, plural};
-use deskhand_model::{Code, Error, Reach, Read, Result, Window, WindowId};
+use deskhand_model::{Code, Error, Reach, Read, Result, Role, Window, WindowId};
 use serde_json::{Value, json};
 use std::sync::Arc;
 
@@ -150,6 +150,10 @@ impl Locator {
         self.referent().map(|(_, referent)| referent.window)
     }
 
+    pub fn is_for_text(&self) -> bool {
+        matches!(self.sought, Sought::Selector(Selector::Role(Role::Text, _) | Selector::Name(_) | Selector::Word(_)))
+    }
+
     pub fn is_ref(&self) -> bool {
         matches!(self.sought, Sought::Ref(..))
     }
@@ -215,11 +219,12 @@ impl Locator {
             .detail("name", name.as_str()))
     }
 
-    fn not_found(&self, cx: &Cx, view: &View, selector: &Selector) -> Result<Error> {
+    fn not_found(&self, cx: &Cx, view: &Arc<View>, selector: &Selector) -> Result<Error> {
         let (root, shown) = (self.root_in(view)?, brief(&selector.to_string(), 120));
         let all = selector.matches(view, root);
+        let unmatched = all.is_empty();
         let (message, listed) = match (&self.within.near, self.within.nth) {
-            _ if all.is_empty() => (format!("Nothing matches {shown}."), selector.near_misses(view, root)),
+            _ if unmatched => (format!("Nothing matches {shown}."), selector.near_misses(view, root)),
             (Some(text), _) if select::nearest(view, &all, text).is_none() => {
                 (format!("The text {} is not in the window.", brief(text, 80)), all)
             }
@@ -227,10 +232,14 @@ impl Locator {
             _ => (format!("There are not that many: {shown} has {}.", plural(all.len(), "result")), all),
         };
         let (lines, candidates) = candidates(cx, view, &listed)?;
-        let message = if lines.is_empty() { message } else { format!("{message} Nearest:{lines}") };
-        Ok(Code::ElementNotFound
-            .error(message, "Run `deskhand see` or `deskhand find --text TEXT`.")
-            .detail("candidates", candidates))
+        let mut message = if lines.is_empty() { message } else { format!("{message} Nearest:{lines}") };
+        let mut details = json!({"candidates": candidates});
+        if unmatched {
+            cx.gaps(view, root)?.write(&mut details, &mut message);
+        }
+        let error = Code::ElementNotFound.error(message, "Run `deskhand see` or `deskhand find --text TEXT`.");
+        let details = details.as_object().into_iter().flatten();
+        Ok(details.fold(error, |error, (name, value)| error.detail(name, value.clone())))
     }
 }
 

@@ -5,10 +5,14 @@ mod anchor;
 pub mod budget;
 pub mod diff;
 mod distill;
+pub mod gaps;
+pub mod grid;
 pub mod locate;
+pub mod opaque;
 pub mod refs;
 pub mod row;
 pub mod select;
+pub mod text_search;
 pub mod view;
 
 #[cfg(test)]

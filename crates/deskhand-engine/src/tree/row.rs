@@ -3,7 +3,7 @@
 use super::refs::Ref;
 use super::view::View;
 use crate::cx::Cx;
-use crate::text::{cut, plural, with_count, word};
+use crate::text::{cut, from_match, plural, with_count, word};
 use deskhand_model::{InWindow, Node, Rect, Result, Role, States};
 use serde::Serialize;
 use std::fmt;
@@ -44,6 +44,9 @@ pub struct Row {
     pub subtree_truncated: bool,
     #[serde(skip_serializing_if = "is_zero")]
     pub off_screen: usize,
+    /// It may have text out of view that `get` and `find` reach.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    partial: bool,
     /// The toolkit does not tell how many rows the list has.
     #[serde(skip)]
     endless: bool,
@@ -59,7 +62,10 @@ pub fn earns_ref(node: &Node) -> bool {
     let holds_things = node.role.is_collection()
         || node.role.is_item()
         || matches!(node.role, Role::Dialog | Role::Canvas | Role::Menu);
-    node.is_interactive() || node.is(States::SCROLLS) || holds_things || node.role == Role::ColumnHeader
+    node.is_interactive()
+        || node.is(States::SCROLLS | States::OPAQUE)
+        || holds_things
+        || matches!(node.role, Role::ColumnHeader | Role::Page)
 }
 
 /// The most characters of `text` whose escaped form fits in `room`.
@@ -94,7 +100,8 @@ impl Row {
             states: node.states.names(),
             actions: node.custom_actions.iter().take(6).map(|action| cut(action, 40).0.into()).collect(),
             depth: 0,
-            bounds: None,
+            bounds: node.visible.filter(|_| node.is(States::OPAQUE)),
+            partial: node.is(States::PARTIAL),
             children_count: 0,
             subtree_truncated: false,
             off_screen: 0,
@@ -105,6 +112,20 @@ impl Row {
 
     pub fn in_snapshot(&mut self, snapshot: Option<&String>) {
         self.ref_id = self.id.zip(snapshot).map(|(id, snapshot)| format!("@{snapshot}:{id}"));
+    }
+
+    /// Its value, without quotes if it is a number.
+    pub fn short_value(&self) -> String {
+        let is_number = self.value_omitted == 0 && self.value.parse::<f64>().is_ok_and(f64::is_finite);
+        if is_number { self.value.clone() } else { with_count(&self.value, self.value_omitted) }
+    }
+
+    /// Shows a long text from shortly before a part of it.
+    pub fn show_match(&mut self, node: &Node, lower_case_part: &str) {
+        if let Some(rest) = node.value.as_deref().and_then(|value| from_match(value, lower_case_part)) {
+            let (kept, omitted) = fitting(&rest, MOST_VALUE);
+            (self.value, self.value_omitted) = (kept.into(), omitted + node.value_unread);
+        }
     }
 
     /// Its ref, role and name.
@@ -146,6 +167,8 @@ impl fmt::Display for Row {
                 plural(self.off_screen, "row"),
                 if self.endless { " or more" } else { "" }
             )?;
+        } else if self.partial {
+            f.write_str(" (more text may be off screen)")?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::address::Selector;
 use super::view::View;
-use crate::text::{contains_ignoring_case, likeness, tidy};
+use crate::text::{contains_ignoring_case, likeness, tidy, without_mnemonic};
 use deskhand_model::{Node, Reach, Read, Role, parse_cell};
 
 impl Selector {
@@ -30,6 +30,14 @@ impl Selector {
             Self::Word(word) => node.identifier == *word || named(node),
         };
         let mut found: Vec<_> = view.descendants(root).filter(|index| fits(&view[*index])).collect();
+        if found.is_empty() && !matches!(self, Self::Identifier(_)) {
+            let has_role = |node: &Node| !matches!(self, Self::Role(role, _) if *role != node.role);
+            let is_label = |node: &Node| {
+                without_mnemonic(&node.name)
+                    .is_some_and(|bare| bare == name || bare.trim_end_matches([':', '：']) == name)
+            };
+            found = view.descendants(root).filter(|index| has_role(&view[*index]) && is_label(&view[*index])).collect();
+        }
         if found.iter().any(|index| view.is_shown(*index)) {
             found.retain(|index| view.is_shown(*index));
         }

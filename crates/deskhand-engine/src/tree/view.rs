@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::ops::{Index, Range};
 use std::sync::OnceLock;
 
+#[derive(Clone)]
 pub struct View {
     pub window: Window,
     pub thin: Option<Error>,
@@ -14,6 +15,7 @@ pub struct View {
     anchors: OnceLock<HashMap<usize, Vec<String>>>,
 }
 
+#[derive(Clone)]
 pub struct Item {
     /// Its `children` are the items that follow.
     pub node: Node,
@@ -46,6 +48,24 @@ impl View {
         distill::run(&mut items);
         items[0].node.name.clone_from(&window.title);
         Self { window, thin: reading.thin, items, anchors: OnceLock::new() }
+    }
+
+    pub fn mark_opaque(&mut self, index: usize) {
+        self.items[index].node.states |= States::OPAQUE;
+        self.items[index].shown = true;
+    }
+
+    /// Adds a child, before the first one that lies lower.
+    pub fn insert(&mut self, parent: usize, node: Node) {
+        let is_lower = |child: &usize| self[*child].bounds.zip(node.bounds).is_some_and(|(own, new)| own.y >= new.y);
+        let at = self.children(parent).find(is_lower).unwrap_or(self.items[parent].end);
+        let around: Vec<_> = std::iter::once(parent).chain(self.ancestors(parent)).collect();
+        for (index, item) in self.items.iter_mut().enumerate() {
+            item.parent += usize::from(item.parent >= at);
+            item.end += usize::from(index >= at || around.contains(&index));
+        }
+        self.items.insert(at, Item { node, parent, end: at + 1, shown: true });
+        self.anchors = OnceLock::new();
     }
 
     pub fn len(&self) -> usize {
@@ -121,6 +141,9 @@ impl View {
     /// What a person reads in an element: a field's content, a control's name, or all the text in a container.
     pub fn text(&self, index: usize) -> String {
         let own = |node: &Node| match node.value.as_deref() {
+            Some(value) if node.role == Role::Page && node.element != self[index].element => {
+                format!("[{}]\n{value}", node.name)
+            }
             Some(value) if node.role.holds_text() || node.role == Role::Cell || node.name.is_empty() => {
                 value.to_owned()
             }
@@ -137,7 +160,7 @@ impl View {
         if inner.is_empty() || node.role.is_control() || (node.role == Role::Heading && !node.name.is_empty()) {
             own(node)
         } else {
-            inner.join(" ")
+            inner.join(if node.role == Role::Document && !node.is(States::PAGE) { "\n" } else { " " })
         }
     }
 

@@ -1,9 +1,9 @@
 //! One app on the accessibility bus. Each has connections of its own, so a hung app blocks only its own callers.
 
 use super::object::{APPLICATION, Object};
-use super::toolkit::Toolkit;
 use crate::dbus::{Batch, Connection, Fault, Pending, Replies};
 use crate::process;
+use crate::toolkits::{self, Toolkit};
 use deskhand_model::{Code, Deadline, Error, Result};
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -17,19 +17,20 @@ const HUNG_AFTER: Duration = Duration::from_millis(800);
 pub struct App {
     pub root: Object,
     pub pid: u32,
-    pub toolkit: Toolkit,
-    /// Whether it can have anything to say for `AccessibleId`.
-    pub has_ids: bool,
+    pub toolkit: &'static Toolkit,
     bus: Arc<str>,
     /// The app's own socket, which is up to 2.6 times faster than the bus.
     direct: Option<String>,
-    idle: Mutex<Vec<Connection>>,
+    /// Connections that are not in use, by `Way`.
+    idle: [Mutex<Vec<Connection>>; 2],
     /// The highest number among a Qt app's objects, and that of its last context menu.
     pub newest: AtomicU32,
     pub last_menu: AtomicU32,
     /// How many objects its last inventory listed, and how many the last read of a window visited.
     pub listed: AtomicU32,
     pub visited: AtomicU32,
+    /// The toolkits of the processes that are embedded in it, by bus name.
+    pub embedded: Mutex<HashMap<Arc<str>, &'static Toolkit>>,
     /// It has been seen to say a widget's name twice.
     pub doubles_names: AtomicBool,
     /// The objects that cells of a sheet last had. Calc never frees one, so it is asked for as few as can be.
@@ -40,8 +41,14 @@ pub struct App {
 pub struct Link<'a> {
     pub app: &'a App,
     pub deadline: Deadline,
-    connection: Option<Connection>,
+    connections: [Option<Connection>; 2],
     reusable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Direct,
+    Bus,
 }
 
 impl App {
@@ -49,15 +56,15 @@ impl App {
         let mut app = Self {
             root,
             pid,
-            toolkit: Toolkit::Other,
-            has_ids: false,
+            toolkit: &toolkits::UNKNOWN,
             bus,
             direct: None,
-            idle: Mutex::default(),
+            idle: Default::default(),
             newest: 0.into(),
             last_menu: 0.into(),
             listed: 0.into(),
             visited: 0.into(),
+            embedded: Mutex::default(),
             doubles_names: false.into(),
             cells: Mutex::default(),
         };
@@ -67,12 +74,8 @@ impl App {
         let direct = app.root.call::<String>(&mut batch, APPLICATION, "GetApplicationBusAddress", &());
         let replies = app.link(deadline)?.run(&batch)?;
         let version = replies.get(version).unwrap_or_default();
-        app.toolkit = Toolkit::named(&replies.get(toolkit).unwrap_or_default(), &version);
-        app.has_ids = app.toolkit.has_ids(&version);
+        app.toolkit = toolkits::of_app(&replies.get(toolkit).unwrap_or_default(), &version, pid);
         app.direct = replies.get(direct).filter(|address| !address.is_empty());
-        if app.direct.is_some() {
-            app.idle.lock().clear();
-        }
         Ok(app)
     }
 
@@ -81,12 +84,20 @@ impl App {
             let hint = format!("Resume it with `kill -CONT {}`, or work in another app.", self.pid);
             return Err(Code::AppUnresponsive.error("The app's process is stopped.", hint).kind("stopped"));
         }
-        Ok(Link { app: self, deadline: deadline.clone(), connection: self.idle.lock().pop(), reusable: true })
+        Ok(Link { app: self, deadline: deadline.clone(), connections: [None, None], reusable: true })
     }
 
-    fn connect(&self, deadline: &Deadline) -> Result<Connection, Fault> {
+    fn connect(&self, way: Way, deadline: &Deadline) -> Result<Connection, Fault> {
+        if let Some(idle) = self.idle[way as usize].lock().pop() {
+            return Ok(idle);
+        }
         // The socket of an app in a container is out of our reach.
-        match self.direct.as_deref().map(|address| Connection::to_peer(address, deadline)) {
+        match self
+            .direct
+            .as_deref()
+            .filter(|_| way == Way::Direct)
+            .map(|address| Connection::to_peer(address, deadline))
+        {
             None | Some(Err(Fault::Gone)) => Connection::to_bus(&self.bus, deadline),
             Some(direct) => direct,
         }
@@ -95,10 +106,14 @@ impl App {
 
 impl Link<'_> {
     pub fn run(&mut self, batch: &Batch) -> Result<Replies> {
-        let connection = self.connection.take().map_or_else(|| self.app.connect(&self.deadline), Ok);
+        // The app's own socket does not reach a process that is embedded in it.
+        let way =
+            if self.app.direct.is_some() && batch.is_only_for(&self.app.root.bus) { Way::Direct } else { Way::Bus };
+        let connection =
+            self.connections[way as usize].take().map_or_else(|| self.app.connect(way, &self.deadline), Ok);
         let mut connection = connection.map_err(|fault| explain(fault, &self.deadline))?;
         let replies = connection.run(batch, &self.deadline).map_err(|fault| explain(fault, &self.deadline))?;
-        self.connection = Some(connection);
+        self.connections[way as usize] = Some(connection);
         Ok(replies)
     }
 
@@ -128,7 +143,9 @@ impl Link<'_> {
 
 impl Drop for Link<'_> {
     fn drop(&mut self) {
-        self.app.idle.lock().extend(self.connection.take().filter(|_| self.reusable));
+        for (idle, connection) in self.app.idle.iter().zip(&mut self.connections).filter(|_| self.reusable) {
+            idle.lock().extend(connection.take());
+        }
     }
 }
 

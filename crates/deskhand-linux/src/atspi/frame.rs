@@ -1,10 +1,10 @@
 //! Ties a window of the display to its accessible, and a toolkit's coordinates to ours.
 
 use super::app::{App, Link, gone};
-use super::native::State;
-use super::object::{Extents, Object};
-use super::toolkit::Toolkit;
+use super::object::Object;
 use crate::dbus::Batch;
+use crate::toolkits::native::State;
+use crate::toolkits::{Coordinates, Decoration, Extents, Toolkit};
 use deskhand_model::{Deadline, InWindow, OnScreen, Point, Rect, Result, Window};
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ const NOWHERE: i32 = -(1 << 30);
 pub struct Frame {
     pub(super) app: Arc<App>,
     pub(super) object: Object,
-    toolkit: Toolkit,
+    pub toolkit: &'static Toolkit,
 }
 
 /// A window, with the other rectangles that a toolkit may take for its own.
@@ -46,8 +46,9 @@ pub(super) struct TopLevel {
 }
 
 impl Frame {
-    pub fn toolkit(&self) -> Toolkit {
-        self.toolkit
+    /// The toolkit that answers for an object of this window.
+    pub(super) fn toolkit_of(&self, object: &Object) -> &'static Toolkit {
+        self.app.embedded.lock().get(&object.bus).copied().unwrap_or(self.toolkit)
     }
 
     /// With `strict`, the title must match, because the process does not.
@@ -60,6 +61,7 @@ impl Frame {
     ) -> Result<Option<Self>> {
         let mut link = app.link(deadline)?;
         let top_levels = top_levels(&mut link)?;
+        let knows_place = app.toolkit.windows.coordinates == Coordinates::Screen;
         let score = |top: &TopLevel| {
             let title = &place.window.title;
             // Qt leaves the app's name out of a title, and Chromium adds the profile's.
@@ -75,46 +77,44 @@ impl Frame {
             };
             let (sized, placed) = top.extents.map_or((false, false), |extents| place.fits(extents));
             let shown = top.state.contains(State::SHOWING)
-                || !app.toolkit.reports_showing()
+                || !app.toolkit.tree.reports_showing
                 || place.window.minimized
                 || !place.window.on_screen;
             // With some scale, many a window has the size of another.
-            let unplaceable = top.name.is_empty() || app.toolkit == Toolkit::Gtk4;
+            let unplaceable = top.name.is_empty() || !knows_place;
             let fits =
                 shown && if strict { titled == 2 && sized } else { titled > 0 || placed || (sized && unplaceable) };
-            fits.then_some((placed && app.toolkit != Toolkit::Gtk4, titled, sized))
+            fits.then_some((placed && knows_place, titled, sized))
         };
         let Some(best) = top_levels.iter().filter_map(score).max() else { return Ok(None) };
         // Toolkits list their windows by age, which is all that tells twins apart when they report no position.
         let equals: Vec<_> = top_levels.iter().filter(|top| score(top) == Some(best)).collect();
         let object = equals[twins_before.min(equals.len() - 1)].object.clone();
-        if app.toolkit == Toolkit::Chromium {
-            // Chromium builds the tree of its pages only once it is asked what only a screen reader would ask.
+        if app.toolkit.windows.builds_tree_on_demand {
             link.ask_each([&app.root, &object], |batch, object| object.relations(batch))?;
         }
-        // Firefox's file dialog is GTK's own.
-        let borrowed =
-            app.toolkit.is_browser() && link.ask(|batch| object.role(batch))? == Some(super::native::FILE_CHOOSER);
+        let embedded = link.ask(|batch| object.role(batch))?.and_then(app.toolkit.embeds);
         drop(link);
-        Ok(Some(Self { toolkit: if borrowed { Toolkit::Gtk3 } else { app.toolkit }, app, object }))
+        Ok(Some(Self { toolkit: embedded.unwrap_or(app.toolkit), app, object }))
     }
 
     pub(super) fn mapping(&self, link: &mut Link, place: &Placement) -> Result<Mapping> {
-        let extents = link.ask(|batch| self.object.extents(batch, self.toolkit().coordinates()))?;
+        let coordinates = self.toolkit.windows.coordinates;
+        let extents = link.ask(|batch| self.object.extents(batch, coordinates))?;
         let (x, y, width, height) = extents.ok_or_else(gone)?;
-        if place.local && self.toolkit != Toolkit::Gtk4 {
+        if place.local && coordinates == Coordinates::Screen {
             return self.local_mapping(link, place.window, (x, y, width, height));
         }
         let scale = place.scale(width);
         let scaled = |units: i32| (f64::from(units) * scale).round() as i32;
         let content = place.window.bounds;
-        let (dx, dy) = match self.toolkit() {
+        let (dx, dy) = match coordinates {
             // Its coordinates begin inside a border that is equally wide all round.
-            Toolkit::Gtk4 => {
+            Coordinates::Window => {
                 let border = |own: i32, units| (own - scaled(units)).max(0) / 2;
                 (border(content.width, width) - scaled(x), border(content.height, height) - scaled(y))
             }
-            _ => (-content.x, -content.y),
+            Coordinates::Screen => (-content.x, -content.y),
         };
         Ok(Mapping { scale, dx, dy, certain: true })
     }
@@ -122,14 +122,13 @@ impl Frame {
     /// A window that draws its own frame has a shadow that the compositor does not count, or a title bar that it does.
     fn local_mapping(&self, link: &mut Link, window: &Window, (x, y, width, height): Extents) -> Result<Mapping> {
         let (wider, taller) = (window.bounds.width - width, window.bounds.height - height);
-        let corner = match self.toolkit {
+        let corner = match self.toolkit.windows.decoration {
             _ if (wider, taller) == (0, 0) => Some((x, y)),
-            Toolkit::Qt if (0..=taller).contains(&wider) => Some((x - wider / 2, y - (taller - wider / 2))),
+            Decoration::LeftOut if (0..=taller).contains(&wider) => Some((x - wider / 2, y - (taller - wider / 2))),
             // Its title bar and its content fill what is inside the shadow.
-            Toolkit::Gtk3 => {
+            Decoration::Shadow => {
                 let children = link.ask(|batch| self.object.children(batch))?.unwrap_or_default();
-                let extents =
-                    link.ask_each(&children, |batch, child| child.extents(batch, self.toolkit.coordinates()))?;
+                let extents = link.ask_each(&children, |batch, child| child.extents(batch, Coordinates::Screen))?;
                 let corners = extents
                     .into_iter()
                     .flatten()
@@ -159,7 +158,7 @@ pub(super) fn top_levels(link: &mut Link) -> Result<Vec<TopLevel>> {
     children.retain(Object::exists);
     let mut batch = Batch::default();
     let mut ask = |top: &Object| {
-        (top.name(&mut batch), top.state(&mut batch), top.extents(&mut batch, app.toolkit.coordinates()))
+        (top.name(&mut batch), top.state(&mut batch), top.extents(&mut batch, app.toolkit.windows.coordinates))
     };
     let pending: Vec<_> = children.iter().map(&mut ask).collect();
     let replies = link.run(&batch)?;
@@ -211,9 +210,18 @@ impl Mapping {
         (unscaled(point.x.saturating_sub(self.dx)), unscaled(point.y.saturating_sub(self.dy)))
     }
 
-    /// On a scaled screen, Chromium measures its own widgets in units and its pages in pixels.
-    pub fn in_page(self, toolkit: Toolkit) -> Self {
-        if toolkit == Toolkit::Chromium { Self { scale: 1.0, ..self } } else { self }
+    pub fn in_page(self, toolkit: &Toolkit) -> Self {
+        if toolkit.windows.pages_in_pixels { Self { scale: 1.0, ..self } } else { self }
+    }
+
+    /// For what counts from the corner of a widget that it is embedded in.
+    pub fn inside(self, host: Rect<InWindow>) -> Self {
+        Self { dx: host.x, dy: host.y, ..self }
+    }
+
+    pub fn moved_by_units(self, dx: i32, dy: i32) -> Self {
+        let scaled = |units: i32| (f64::from(units) * self.scale).round() as i32;
+        self.moved(scaled(dx), scaled(dy))
     }
 
     pub fn moved(self, dx: i32, dy: i32) -> Self {

@@ -1,27 +1,24 @@
-//! Tables, trees and sheets of native toolkits. Their cells are made on demand and may number billions, so they are
+//! Tables and trees of native toolkits. Their cells are made on demand and may number billions, so they are
 //! asked for by row and column, and only where a person can see them.
 
 use super::app::Link;
 use super::frame::Frame;
-use super::native::State;
-use super::object::{COMPONENT, Handle, Object, Part, TABLE, TEXT, offers};
-use super::toolkit::Toolkit;
+use super::object::{Handle, Object, Part, TABLE, TEXT, offers};
 use super::walk::{Candidate, Item, Walk};
-use crate::dbus::Batch;
-use deskhand_model::{Cells, Deadline, Element, Grid, Node, Point, Reach, Result, Role, States, parse_cell};
+use deskhand_model::{Cells, Deadline, Element, Grid, Node, Point, Reach, Result, Role, States};
 use std::ops::Range;
 
 /// A table with no more cells than this is cheaper to read whole than to probe.
 const SMALL: i64 = 100;
 /// A table with more cells than this is a sheet, mostly empty.
 const SHEET: i64 = 50_000_000;
-const MAX_CELLS: i32 = 30_000;
+pub const MAX_CELLS: i32 = 30_000;
 const MAX_COLUMNS: i32 = 100;
 /// No row is lower than this, which bounds how many can be in view.
 const LEAST_ROW_HEIGHT: i32 = 6;
 
 /// A row and a column.
-type Place = (i32, i32);
+pub type Place = (i32, i32);
 
 impl Walk<'_> {
     /// Queues the cells of a table. False if it has no rows and columns, like a list of ordinary widgets.
@@ -48,7 +45,9 @@ impl Walk<'_> {
         item.node.unread += (columns - shown_columns) as usize;
         item.node.states |= States::SCROLLS;
         // Its rows are known by their places, which other content may come to take.
-        item.node.states.set(States::RECYCLES, self.toolkit == Toolkit::Qt && item.node.role == Role::Tree);
+        item.node
+            .states
+            .set(States::RECYCLES, item.scope.toolkit.tree.tree_cells_by_place && item.node.role == Role::Tree);
 
         let is_list = item.node.role == Role::List;
         let headed = if is_list { 0 } else { shown_columns };
@@ -56,7 +55,7 @@ impl Walk<'_> {
             .link
             .ask_each(0..headed, |batch, column| table.call::<Object>(batch, TABLE, "GetColumnHeader", &column))?;
         for (order, object) in headers.into_iter().flatten().filter(Object::exists).enumerate() {
-            self.offer(Candidate { object, parent: index, order, handle: None });
+            self.offer(Candidate::new(object, index, order));
         }
         let places = chosen.iter().flat_map(|row| (0..shown_columns).map(move |column| (*row, column)));
         let found = self.link.ask_each(places, |batch, (row, column)| table.cell_at(batch, row, column))?;
@@ -65,7 +64,7 @@ impl Walk<'_> {
             let order = MAX_COLUMNS as usize + *row as usize;
             match cells[..] {
                 [] => {}
-                [only] if is_list => self.offer(Candidate { object: only.clone(), parent: index, order, handle: None }),
+                [only] if is_list => self.offer(Candidate::new(only.clone(), index, order)),
                 _ => self.add_row(index, *row, order, &cells),
             }
         }
@@ -91,7 +90,7 @@ impl Walk<'_> {
     }
 
     /// The places in a table that the request names.
-    fn named_places(&self, table: &Object) -> Vec<Place> {
+    pub fn named_places(&self, table: &Object) -> Vec<Place> {
         let handles = self.request.through.iter().chain(&self.request.root).filter_map(Element::native::<Handle>);
         handles.filter(|handle| handle.object == *table).filter_map(|handle| handle.part.place()).collect()
     }
@@ -113,14 +112,14 @@ impl Walk<'_> {
     }
 
     /// What lies at these offsets from the top left of a table's visible part; negative ones count from the far edge.
-    fn hit_test(&mut self, index: usize, offsets: &[(i32, i32)]) -> Result<Vec<Object>> {
+    pub fn hit_test(&mut self, index: usize, offsets: &[(i32, i32)]) -> Result<Vec<Object>> {
         let Item { object: table, node, scope, .. } = &self.items[index];
         let Some(view) = node.visible else { return Ok(Vec::new()) };
         let along = |start: i32, length: i32, offset: i32| start + offset.rem_euclid(length);
         let hits = self.link.ask_each(offsets, |batch, (dx, dy)| {
-            let (x, y) =
+            let point =
                 scope.mapping.units(Point::new(along(view.x, view.width, *dx), along(view.y, view.height, *dy)));
-            table.call::<Object>(batch, COMPONENT, "GetAccessibleAtPoint", &(x, y, self.toolkit.coordinates()))
+            table.at_point(batch, point, scope.toolkit.windows.coordinates)
         })?;
         Ok(hits.into_iter().flatten().filter(|hit| hit.exists() && hit != table).collect())
     }
@@ -142,73 +141,6 @@ impl Walk<'_> {
         let last = probe([-3, -12, -24])?.into_iter().max().filter(|last| *last >= first).unwrap_or(most).min(most);
         Ok((first - MARGIN).max(0)..last.saturating_add(MARGIN).min(rows))
     }
-
-    fn expand_sheet(&mut self, index: usize, rows: i32) -> Result<()> {
-        let sheet = self.items[index].object.clone();
-        // Indices overflow far down a sheet, but a cell's name tells its place.
-        let corners = self.hit_test(index, &[(2, 2), (-2, -2)])?;
-        let names = self.link.ask_each(&corners, |batch, cell| cell.name(batch))?;
-        let corners: Vec<_> = names.iter().flatten().filter_map(|name| name.split(' ').find_map(parse_cell)).collect();
-        let item = &mut self.items[index];
-        item.node.states |= States::SHEET | States::SCROLLS;
-        let mut places = Vec::new();
-        match corners[..] {
-            _ if !item.scope.wanted => {}
-            [(top, left), (bottom, right)] => {
-                let all = (top..=bottom).flat_map(|row| (left..=right).map(move |column| (row as i32, column as i32)));
-                // Hidden rows can put the corners far apart.
-                places.extend(all.take(MAX_CELLS as usize / 10));
-                item.node.unread +=
-                    bottom.saturating_sub(places.last().map_or(bottom, |(row, _)| *row as u32)) as usize;
-                item.node.off_screen += (rows as usize).saturating_sub(bottom.saturating_sub(top) as usize + 1);
-            }
-            _ => item.node.unread += 1,
-        }
-        let mut named = self.named_places(&sheet);
-        named.extend(self.request.cell.map(|(row, column)| (row as i32, column as i32)));
-        places.extend(&named);
-        places.sort_unstable();
-        places.dedup();
-
-        let mut cursor_seen = false;
-        for (order, (place, object, length, state)) in
-            sheet_cells(&mut self.link, &sheet, places)?.into_iter().enumerate()
-        {
-            let cursor =
-                state.intersects(State::FOCUSED | State::SELECTED) && !std::mem::replace(&mut cursor_seen, true);
-            if cursor || length > 0 || named.contains(&place) {
-                let handle = Some(Handle { object: sheet.clone(), part: Part::Cell(place.0, place.1) });
-                self.offer(Candidate { object, parent: index, order, handle });
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Each place with its object, the length of its text and its state. An object serves until its lease ends.
-fn sheet_cells(link: &mut Link, sheet: &Object, mut places: Vec<Place>) -> Result<Vec<(Place, Object, i32, State)>> {
-    let key = |(row, column): Place| (sheet.clone(), row, column);
-    let known = std::mem::take(&mut *link.app.cells.lock());
-    let mut objects: Vec<_> = places.iter().map(|place| known.get(&key(*place)).cloned()).collect();
-    let mut read = Vec::new();
-    for last_try in [false, true] {
-        let mut batch = Batch::default();
-        let mut ask = |cell: &Object| (cell.text_length(&mut batch), cell.state(&mut batch));
-        let pending: Vec<_> = objects.iter().map(|cell| cell.as_ref().map(&mut ask).unzip()).collect();
-        let replies = link.run(&batch)?;
-        for ((place, object), (length, state)) in std::mem::take(&mut places).into_iter().zip(objects).zip(pending) {
-            match (object, replies.get(length), replies.get(state).map(State::from)) {
-                (Some(object), Some(length), Some(state)) if !state.contains(State::DEFUNCT) => {
-                    read.push((place, object, length, state))
-                }
-                _ => places.extend((!last_try).then_some(place)),
-            }
-        }
-        objects = link.ask_each(&places, |batch, (row, column)| sheet.cell_at(batch, *row, *column))?;
-    }
-    read.sort_unstable_by_key(|(place, ..)| *place);
-    *link.app.cells.lock() = read.iter().map(|(place, object, ..)| (key(*place), object.clone())).collect();
-    Ok(read)
 }
 
 fn size(link: &mut Link, table: &Object) -> Result<Option<(i32, i32)>> {
@@ -221,26 +153,34 @@ fn size(link: &mut Link, table: &Object) -> Result<Option<(i32, i32)>> {
 
 impl Frame {
     pub fn cells(&self, table: &Element, range: &Cells, deadline: &Deadline) -> Result<Option<Grid>> {
-        /// Cells per round. The app keeps each one alive for a while, and stays responsive between rounds.
-        const CHUNK: usize = 1024;
-        let table = &Handle::of(table)?.object;
-        let link = &mut self.app.link(deadline)?;
-        let Some((rows, columns)) = size(link, table)? else { return Ok(None) };
-        let within =
-            |range: &Range<u32>, size: i32| range.start.min(size as u32) as i32..range.end.min(size as u32) as i32;
-        let (rows, columns) = (within(&range.rows, rows), within(&range.columns, columns));
-        let places: Vec<_> = rows.flat_map(|row| columns.clone().map(move |column| (row, column))).collect();
-        let mut texts = Vec::new();
-        for places in places.chunks(CHUNK) {
-            let cells = link.ask_each(places, |batch, (row, column)| table.cell_at(batch, *row, *column))?;
-            texts.extend(cell_texts(link, &cells, 3)?);
-        }
-        Ok(Some(texts.chunks(columns.len().max(1)).map(<[_]>::to_vec).collect()))
+        read_range(&mut self.app.link(deadline)?, table, range, |link, cells| cell_texts(link, cells, 3))
     }
 }
 
+/// Gives `read` the cells of a range, a part at a time. `None` if it is no table.
+pub fn read_range<T: Clone>(
+    link: &mut Link,
+    table: &Element,
+    range: &Cells,
+    mut read: impl FnMut(&mut Link, &[Option<Object>]) -> Result<Vec<T>>,
+) -> Result<Option<Vec<Vec<T>>>> {
+    /// Cells per round. The app keeps each one alive for a while, and stays responsive between rounds.
+    const CHUNK: usize = 1024;
+    let table = &Handle::of(table)?.object;
+    let Some((rows, columns)) = size(link, table)? else { return Ok(None) };
+    let within = |range: &Range<u32>, size: i32| range.start.min(size as u32) as i32..range.end.min(size as u32) as i32;
+    let (rows, columns) = (within(&range.rows, rows), within(&range.columns, columns));
+    let places: Vec<_> = rows.flat_map(|row| columns.clone().map(move |column| (row, column))).collect();
+    let mut all = Vec::new();
+    for places in places.chunks(CHUNK) {
+        let cells = link.ask_each(places, |batch, (row, column)| table.cell_at(batch, *row, *column))?;
+        all.extend(read(link, &cells)?);
+    }
+    Ok(Some(all.chunks(columns.len().max(1)).map(<[_]>::to_vec).collect()))
+}
+
 /// A cell's own text; else its name; else, down to `depth`, the text of its children.
-fn cell_texts(link: &mut Link, cells: &[Option<Object>], depth: usize) -> Result<Vec<String>> {
+pub fn cell_texts(link: &mut Link, cells: &[Option<Object>], depth: usize) -> Result<Vec<String>> {
     let present: Vec<_> = cells.iter().flatten().filter(|cell| cell.exists()).collect();
     let interfaces = link.ask_each(&present, |batch, cell| cell.interfaces(batch))?;
     let has_text: Vec<_> =

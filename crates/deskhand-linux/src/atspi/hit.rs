@@ -2,8 +2,8 @@
 
 use super::app::Link;
 use super::frame::{Frame, Placement};
-use super::native;
-use super::object::{COMPONENT, Handle, Object, Part};
+use super::object::{Handle, Object, Part};
+use crate::toolkits::{Coordinates, native};
 use deskhand_model::{Deadline, InWindow, Node, Point, Result};
 use std::time::Duration;
 
@@ -20,7 +20,8 @@ impl Frame {
         at: Point<InWindow>,
         deadline: &Deadline,
     ) -> Result<bool> {
-        if !self.toolkit().is_browser() {
+        let toolkit = self.toolkit_of(&Handle::of(&node.element)?.object);
+        if !toolkit.is_browser {
             return Ok(false);
         }
         let link = &mut self.app.link(deadline)?;
@@ -31,13 +32,18 @@ impl Frame {
         if roles[..page].contains(&Some(native::COMBO_BOX)) && roles[0] != Some(native::COMBO_BOX) {
             return Ok(false);
         }
-        let (mapping, whole) =
-            (self.mapping(link, place)?.in_page(self.toolkit()), Handle::of(&node.element)?.part == Part::Whole);
-        let (x, y) = mapping.units(at);
+        let (coordinates, whole) = (toolkit.windows.coordinates, Handle::of(&node.element)?.part == Part::Whole);
+        let mut mapping = self.mapping(link, place)?.in_page(toolkit);
+        // An embedded page counts from its own corner. Where that is follows from the element's two places.
+        if coordinates == Coordinates::Window {
+            let counted = link.ask(|batch| own[0].extents(batch, coordinates))?.and_then(|own| mapping.rect(own));
+            let Some((counted, real)) = counted.zip(node.bounds).filter(|_| whole) else { return Ok(false) };
+            mapping = mapping.moved(real.x - counted.x, real.y - counted.y);
+        }
         for _ in 0..SECOND_OPINIONS {
             let mut hit = own[page].clone();
             for _ in 0..DEEPEST {
-                match link.ask(|batch| hit.call::<Object>(batch, COMPONENT, "GetAccessibleAtPoint", &(x, y, 0u32)))? {
+                match link.ask(|batch| hit.at_point(batch, mapping.units(at), coordinates))? {
                     Some(inner) if inner.exists() && inner != hit => hit = inner,
                     _ => break,
                 }
@@ -47,7 +53,7 @@ impl Frame {
                 return Ok(false);
             }
             // A floating label or a drawn-on checkmark is small, and passes its clicks on. An overlay is large.
-            let cover = link.ask(|batch| hit.extents(batch, 0))?.and_then(|extents| mapping.rect(extents));
+            let cover = link.ask(|batch| hit.extents(batch, coordinates))?.and_then(|extents| mapping.rect(extents));
             let is_control = link
                 .ask(|batch| hit.role(batch))?
                 .is_some_and(|role| native::role(role, Default::default()).is_control());

@@ -4,9 +4,9 @@
 //! that loaded after we met them, and Qt lists nothing.
 
 use super::app::Link;
-use super::object::{ACCESSIBLE, ACTION, Object, TEXT, VALUE};
-use super::toolkit::Toolkit;
+use super::object::{ACCESSIBLE, ACTION, Object, SELECTION, TEXT, VALUE};
 use crate::dbus::{Batch, Pending, Target};
+use crate::toolkits::Cache;
 use deskhand_model::Result;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use zbus::{Message, ObjectPath};
 /// Listing an object costs the app about a fifth of what asking it does.
 const WORTH: u32 = 4;
 /// The interfaces that a walk asks about.
-const TELLING: [&str; 3] = [ACTION, TEXT, VALUE];
+const TELLING: [&str; 4] = [ACTION, SELECTION, TEXT, VALUE];
 
 struct Listed {
     parent: Arc<str>,
@@ -54,18 +54,14 @@ impl Inventory {
     pub fn take(link: &mut Link) -> Result<Self> {
         let app = link.app;
         let (listed, visited) = (app.listed.load(Ordering::Relaxed), app.visited.load(Ordering::Relaxed));
-        if !matches!(app.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4)
-            || visited == 0
-            || listed > visited.saturating_mul(WORTH)
-        {
+        if app.toolkit.tree.cache == Cache::Nothing || visited == 0 || listed > visited.saturating_mul(WORTH) {
             return Ok(Self::default());
         }
         let cache = Target { name: &app.root.bus, path: "/org/a11y/atspi/cache" };
         let items = link.ask(|batch| batch.tell(cache, "org.a11y.atspi.Cache", "GetItems", &()).read_by(decode))?;
         app.listed.store(items.as_ref().map_or(u32::MAX, |items| items.len() as u32), Ordering::Relaxed);
         let mut taken = Self { bus: Some(app.root.bus.clone()), by_path: items.unwrap_or_default(), ..Self::default() };
-        // GTK 4 lists only what has been visited, so a family that looks whole there may not be.
-        for (path, item) in taken.by_path.iter().filter(|_| app.toolkit == Toolkit::Gtk3) {
+        for (path, item) in taken.by_path.iter().filter(|_| app.toolkit.tree.cache == Cache::ObjectsAndChildren) {
             taken.families.entry(item.parent.clone()).or_default().push((item.index, path.clone()));
         }
         taken.families.values_mut().for_each(|family| family.sort_unstable());

@@ -3,8 +3,7 @@
 use super::Accessibility;
 use super::app::App;
 use super::frame::{Frame, top_levels};
-use super::native::{self, State};
-use super::toolkit::Toolkit;
+use crate::toolkits::native::{self, State};
 use deskhand_model::{Deadline, InWindow, Rect, Result, Role, Window, WindowId, Workers};
 use parking_lot::Mutex;
 use std::collections::HashMap;
@@ -44,12 +43,13 @@ impl Top {
 }
 
 fn ask(app: &Arc<App>, deadline: &Deadline) -> Result<Vec<Top>> {
-    const WINDOW: u32 = 69;
     const TOOL_TIP: u32 = 64;
     const DIALOGS: [u32; 3] = [2, 16, native::FILE_CHOOSER];
     let mut link = app.link(deadline)?;
     let mut tops = top_levels(&mut link)?;
-    tops.retain(|top| top.state.contains(if app.toolkit.reports_showing() { State::SHOWING } else { State::VISIBLE }));
+    tops.retain(|top| {
+        top.state.contains(if app.toolkit.tree.reports_showing { State::SHOWING } else { State::VISIBLE })
+    });
     let roles = link.ask_each(&tops, |batch, top| top.object.role(batch))?;
     let first = tops.first().map(|top| top.object.clone());
     let describe = |(top, role): (super::frame::TopLevel, Option<u32>)| {
@@ -58,14 +58,12 @@ fn ask(app: &Arc<App>, deadline: &Deadline) -> Result<Vec<Top>> {
         let role = match role? {
             TOOL_TIP => Role::Tooltip,
             native::POPUP_MENU | native::MENU => Role::Menu,
-            WINDOW if app.toolkit == Toolkit::Gtk3 => Role::Menu,
             role if DIALOGS.contains(&role) => Role::Dialog,
-            _ if top.name.is_empty() && app.toolkit == Toolkit::Qt => Role::Menu,
-            _ => Role::Window,
+            role => (app.toolkit.windows.role)(role, &top.name).unwrap_or(Role::Window),
         };
-        // Qt does not say which dialogs are modal. To act through one would be worse than to be kept waiting by another.
-        let modal =
-            top.state.contains(State::MODAL) || (role == Role::Dialog && app.toolkit == Toolkit::Qt && !is_first);
+        // To act through a modal dialog would be worse than to be kept waiting by another.
+        let modal = top.state.contains(State::MODAL)
+            || (role == Role::Dialog && app.toolkit.windows.hides_modality && !is_first);
         let active = top.state.contains(State::ACTIVE);
         let (extents, frame) = (Rect::new(x, y, width, height), Frame::of(app.clone(), top.object));
         Some(Top { pid: app.pid, title: top.name, extents, role, active, modal, frame })

@@ -3,23 +3,26 @@
 mod app;
 mod assemble;
 mod content;
+mod document;
 mod frame;
 mod grid;
 mod hit;
 mod inventory;
 mod listing;
-mod native;
 mod object;
 mod page;
 mod perform;
 mod popups;
+mod prose;
+mod scroll_bar;
+mod sheet;
+mod terminal;
 mod text;
-mod toolkit;
+mod visibility;
 mod walk;
 
 pub use frame::{Frame, Placement};
 pub use listing::Top;
-pub use toolkit::Toolkit;
 
 use crate::dbus::{BUS, Batch, Connection, Fault, Target};
 use app::App;

@@ -1,6 +1,7 @@
 //! One accessible object, and the calls that it answers.
 
 use crate::dbus::{Batch, Pending, Target};
+use crate::toolkits::{Coordinates, Extents};
 use deskhand_model::{Element, Error, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ pub const APPLICATION: &str = "org.a11y.atspi.Application";
 pub const COLLECTION: &str = "org.a11y.atspi.Collection";
 pub const COMPONENT: &str = "org.a11y.atspi.Component";
 pub const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
+pub const HYPERLINK: &str = "org.a11y.atspi.Hyperlink";
 pub const SELECTION: &str = "org.a11y.atspi.Selection";
 pub const TABLE: &str = "org.a11y.atspi.Table";
 pub const TEXT: &str = "org.a11y.atspi.Text";
@@ -52,8 +54,6 @@ pub enum Part {
     /// The tooltip that this window shows.
     Tooltip,
 }
-
-pub type Extents = (i32, i32, i32, i32);
 
 impl From<(String, OwnedObjectPath)> for Object {
     fn from((bus, path): (String, OwnedObjectPath)) -> Self {
@@ -102,6 +102,15 @@ impl Object {
 
     pub fn root(bus: &str) -> Self {
         Self { bus: bus.into(), path: ROOT.into() }
+    }
+
+    pub fn is_root(&self) -> bool {
+        &*self.path == ROOT
+    }
+
+    /// An app names the top of what is embedded in it by a well-known name, which nothing inside that uses.
+    pub fn is_plug(&self) -> bool {
+        !self.bus.starts_with(':')
     }
 
     pub fn exists(&self) -> bool {
@@ -178,22 +187,26 @@ impl Object {
         self.call(batch, ACCESSIBLE, "GetRelationSet", &())
     }
 
-    pub fn extents(&self, batch: &mut Batch, coordinates: u32) -> Pending<Extents> {
-        self.call(batch, COMPONENT, "GetExtents", &coordinates)
+    pub fn extents(&self, batch: &mut Batch, coordinates: Coordinates) -> Pending<Extents> {
+        self.call(batch, COMPONENT, "GetExtents", &(coordinates as u32))
     }
 
     pub fn contains_centre(
         &self,
         batch: &mut Batch,
         (x, y, width, height): Extents,
-        coordinates: u32,
+        coordinates: Coordinates,
     ) -> Pending<bool> {
         self.call(
             batch,
             COMPONENT,
             "Contains",
-            &(x.saturating_add(width / 2), y.saturating_add(height / 2), coordinates),
+            &(x.saturating_add(width / 2), y.saturating_add(height / 2), coordinates as u32),
         )
+    }
+
+    pub fn at_point(&self, batch: &mut Batch, (x, y): (i32, i32), coordinates: Coordinates) -> Pending<Object> {
+        self.call(batch, COMPONENT, "GetAccessibleAtPoint", &(x, y, coordinates as u32))
     }
 
     pub fn action_count(&self, batch: &mut Batch) -> Pending<i32> {

@@ -3,9 +3,9 @@
 //! Chromium takes time in proportion to a child's index to name it, so listing 5,000 rows, or searching a page that
 //! has them, takes it most of a second.
 
-use super::native::{self, State};
 use super::object::{COLLECTION, Object};
 use super::walk::{Candidate, Walk};
+use crate::toolkits::native::{self, State};
 use deskhand_model::Result;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -70,7 +70,7 @@ impl Walk<'_> {
         let children = self.link.ask_each(&indices, |batch, index| list.object.child(batch, *index))?;
         let children: Vec<_> =
             indices.into_iter().zip(children).filter_map(|(index, child)| Some((index, child?))).collect();
-        let coordinates = self.toolkit.coordinates();
+        let coordinates = list.scope.toolkit.windows.coordinates;
         let extents = self.link.ask_each(&children, |batch, (_, child)| child.extents(batch, coordinates))?;
         let span =
             |extents| list.scope.mapping.rect(extents).filter(|own| !own.is_empty()).map(|own| (own.y, own.bottom()));
@@ -112,7 +112,7 @@ impl Walk<'_> {
         adopted.retain(|_| roles.next().flatten() != Some(native::MENU_ITEM));
         adopted.sort_by(|(a, _), (b, _)| a.target().path.cmp(b.target().path));
         for (object, parent) in adopted {
-            self.offer(Candidate { object, parent, order: usize::MAX, handle: None });
+            self.offer(Candidate::new(object, parent, usize::MAX));
         }
         Ok(())
     }
@@ -121,10 +121,7 @@ impl Walk<'_> {
     fn showing(&mut self) -> Result<Vec<(Object, usize)>> {
         const ALL: i32 = 1;
         const CANONICAL_ORDER: u32 = 1;
-        let page_of = |item: usize| {
-            let mut outward = std::iter::successors(Some(item), |item| (*item != 0).then(|| self.items[*item].parent));
-            outward.find(|outer| self.pruned.pages.contains(outer))
-        };
+        let page_of = |item: usize| self.lineage(item).find(|outer| self.pruned.pages.contains(outer));
         let roots: Vec<_> = match self.pruned.has_huge_list {
             true => self.pruned.out_of_view.iter().filter_map(|(root, at)| Some((root, page_of(*at)?))).collect(),
             false => self.pruned.pages.iter().map(|page| (&self.items[*page].object, *page)).collect(),

@@ -1,10 +1,10 @@
 //! Finds what open menus, lists and tooltips hold. The display says which are open; each toolkit hides them its own way.
 
 use super::frame::top_levels;
-use super::native::{self, State};
 use super::object::{ACCESSIBLE, Object, Part};
-use super::toolkit::Toolkit;
 use super::walk::{Candidate, Item, Walk};
+use crate::toolkits::Popups;
+use crate::toolkits::native::{self, State};
 use deskhand_model::{InWindow, Node, Popup, Rect, Result, Role, States};
 use std::sync::atomic::Ordering;
 
@@ -17,7 +17,7 @@ impl Walk<'_> {
         self.window.popups.iter().map(|popup| popup.bounds).find(fills)
     }
 
-    /// GTK 4.8 reports a popover as if it lay at the top left of its parent. It is known by its content's class.
+    /// Moves a popover that is reported at the top left of its parent to the popup of its size.
     pub fn place_popover(&mut self, content: usize) {
         /// The most padding that a theme gives a popover.
         const PADDING: i32 = 16;
@@ -46,13 +46,20 @@ impl Walk<'_> {
 
     /// Many popups are top levels of their app. Only those that the display shows count: Chromium keeps others.
     pub fn adopt_popups(&mut self) -> Result<()> {
-        if self.unexplained().next().is_none() || self.toolkit == Toolkit::Gtk4 {
+        // A panel of the window may have the size of a list that lies over it, so the app is asked in any case.
+        if self.window.popups.is_empty() || self.frame.toolkit.windows.popups == Popups::Nowhere {
             return Ok(());
         }
-        let unexplained: Vec<_> = self.unexplained().map(|popup| popup.bounds).collect();
+        let is_own =
+            |item: &Item| matches!(item.node.role, Role::Menu | Role::Tooltip) || item.node.role.is_collection();
+        let explained: Vec<_> =
+            self.items.iter().filter(|item| is_own(item)).filter_map(|item| self.popup_at(item.node.bounds?)).collect();
+        if self.window.popups.iter().all(|popup| explained.contains(&popup.bounds)) {
+            return Ok(());
+        }
         for top in top_levels(&mut self.link)? {
             let bounds = top.extents.and_then(|extents| self.items[0].scope.mapping.rect(extents));
-            if bounds.and_then(|bounds| self.popup_at(bounds)).is_some_and(|popup| unexplained.contains(&popup)) {
+            if bounds.and_then(|bounds| self.popup_at(bounds)).is_some_and(|popup| !explained.contains(&popup)) {
                 self.adopt(top.object);
             }
         }
@@ -65,7 +72,10 @@ impl Walk<'_> {
         const ROUND: u32 = 64;
         const MOST_ROUNDS: u32 = 64;
         let (app, numbers) = (self.link.app, self.seen.iter().filter_map(Object::number));
-        let Some(highest) = numbers.max().filter(|_| self.toolkit == Toolkit::Qt) else { return Ok(()) };
+        let Some(highest) = numbers.max().filter(|_| self.frame.toolkit.windows.popups == Popups::TopLevelsOrUnlisted)
+        else {
+            return Ok(());
+        };
         let mut newest = app.newest.fetch_max(highest, Ordering::Relaxed).max(highest);
         if self.unexplained().all(|popup| popup.tooltip) {
             return Ok(());
@@ -103,7 +113,10 @@ impl Walk<'_> {
     pub fn make_tooltip(&mut self) -> Result<()> {
         let tooltip = self.unexplained().find_map(|popup| Some((popup.bounds, popup.pointer?)));
         let Some((bounds, pointer)) = tooltip.filter(|_| self.items[0].scope.wanted) else { return Ok(()) };
-        let is_under = |item: &&Item| !item.scope.office && item.node.visible.is_some_and(|own| own.contains(pointer));
+        let is_under = |item: &&Item| {
+            item.scope.toolkit.windows.describes_by_tooltip
+                && item.node.visible.is_some_and(|own| own.contains(pointer))
+        };
         let under = self.items[1..].iter().filter(is_under).rev();
         let texts =
             self.link.ask_each(under, |batch, item| item.object.get::<String>(batch, ACCESSIBLE, "Description"))?;
@@ -127,7 +140,7 @@ impl Walk<'_> {
 
     fn adopt(&mut self, object: Object) {
         if self.items[0].scope.wanted || self.path.contains(&object) {
-            self.offer(Candidate { object, parent: 0, order: usize::MAX, handle: None });
+            self.offer(Candidate::new(object, 0, usize::MAX));
         }
     }
 }

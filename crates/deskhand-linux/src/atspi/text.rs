@@ -2,13 +2,14 @@
 
 use super::app::Link;
 use super::frame::Frame;
-use super::native::{self, State};
-use super::object::{ACTION, Handle, Object, SELECTION, TEXT, VALUE, offers};
+use super::object::{ACTION, HYPERLINK, Handle, Object, SELECTION, TEXT, VALUE, offers};
 use crate::dbus::Batch;
+use crate::toolkits::native::{self, State};
+use crate::toolkits::{PageText, Toolkit};
 use deskhand_model::{Deadline, Element, Limits, Result, Text};
 use std::ops::Range;
 
-const EMBEDDED: char = '\u{fffc}';
+pub const EMBEDDED: char = '\u{fffc}';
 
 /// An element's object as it is now, and the interfaces that it offers.
 pub struct Subject {
@@ -87,8 +88,9 @@ impl Frame {
         }
         let (length, selection) = subject.selection(link)?;
         let Some(content) = link.ask(|batch| subject.object.text(batch, length))? else { return Ok(None) };
-        if content.contains(EMBEDDED) && self.toolkit().is_browser() {
-            return Ok(Some(Text { content: flattened(link, &subject.object)?, selection: None }));
+        let toolkit = self.toolkit_of(&subject.object);
+        if content.contains(EMBEDDED) && toolkit.is_browser {
+            return Ok(Some(Text { content: flattened(link, toolkit, &subject.object)?, selection: None }));
         }
         // Qt and LibreOffice count UTF-16 units, which shows in the length that they gave.
         let counts_units = content.chars().count() != length as usize;
@@ -112,18 +114,19 @@ impl Frame {
 }
 
 /// The text of rich web content, with each block on a line of its own.
-pub fn flattened(link: &mut Link, object: &Object) -> Result<String> {
-    fn gather(link: &mut Link, object: &Object, depth: usize, out: &mut String) -> Result<()> {
+pub fn flattened(link: &mut Link, toolkit: &Toolkit, object: &Object) -> Result<String> {
+    fn gather(link: &mut Link, toolkit: &Toolkit, object: &Object, depth: usize, out: &mut String) -> Result<()> {
         let text = link.ask(|batch| object.text(batch, -1))?.unwrap_or_default();
         let mut children =
             if text.contains(EMBEDDED) && depth > 0 { link.ask(|batch| object.children(batch))? } else { None }
                 .unwrap_or_default();
+        // A child that stands in its parent's text already, as plain text may, is no hyperlink.
+        if toolkit.tree.page_text != PageText::AroundChildren {
+            let mut offered = link.ask_each(&children, |batch, child| child.interfaces(batch))?.into_iter();
+            children.retain(|_| offers(&offered.next().flatten().unwrap_or_default(), HYPERLINK));
+        }
         let roles = link.ask_each(&children, |batch, child| child.role(batch))?;
-        // Chromium lists plain text as children too, though it stands in the parent's text already.
-        let mut embedded = children
-            .drain(..)
-            .zip(roles)
-            .filter(|(_, role)| *role != Some(native::STATIC) || link.app.toolkit != super::Toolkit::Chromium);
+        let mut embedded = children.into_iter().zip(roles);
         for character in text.chars() {
             match (character == EMBEDDED).then(|| embedded.next()) {
                 None => out.push(character),
@@ -135,14 +138,14 @@ pub fn flattened(link: &mut Link, object: &Object) -> Result<String> {
                     {
                         out.push('\n');
                     }
-                    gather(link, &child, depth - 1, out)?;
+                    gather(link, toolkit, &child, depth - 1, out)?;
                 }
             }
         }
         Ok(())
     }
     let mut out = String::new();
-    gather(link, object, 8, &mut out)?;
+    gather(link, toolkit, object, 8, &mut out)?;
     Ok(out)
 }
 

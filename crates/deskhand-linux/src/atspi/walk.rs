@@ -6,12 +6,16 @@
 use super::app::{Link, gone};
 use super::frame::{Frame, Mapping, Placement};
 use super::inventory::Inventory;
-use super::native::{self, State};
-use super::object::{Extents, Handle, Object, Part};
+use super::object::{Handle, Object, Part};
 use super::page::{LONG, Pruned};
-use super::toolkit::{Toolkit, is_class_name};
+use super::prose::Run;
+use super::text::EMBEDDED;
 use crate::dbus::Batch;
-use deskhand_model::{Code, Deadline, InWindow, Node, Reach, Read, Reading, Rect, Result, Role, States, Window};
+use crate::toolkits::native::{self, State};
+use crate::toolkits::{Answers, Extents, Native, PageText, Toolkit};
+use deskhand_model::{
+    Code, Deadline, Element, InWindow, Node, Reach, Read, Reading, Rect, Result, Role, States, Window,
+};
 use std::collections::{HashSet, VecDeque};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -25,12 +29,11 @@ const MAX_DEPTH: usize = 200;
 const MAX_TEXT_BYTES: usize = 16 << 20;
 /// More children than this are never asked for in one call.
 const MAX_CHILDREN: i32 = 20_000;
-const EVERYWHERE: Rect<InWindow> = Rect::new(-(1 << 20), -(1 << 20), 1 << 21, 1 << 21);
 
 pub struct Walk<'a> {
     pub link: Link<'a>,
     pub inventory: Inventory,
-    pub toolkit: Toolkit,
+    pub frame: &'a Frame,
     pub request: &'a Read,
     pub window: &'a Window,
     /// As in `Placement`.
@@ -39,6 +42,12 @@ pub struct Walk<'a> {
     pub queue: VecDeque<Candidate>,
     /// The elements that the request names, and their ancestors.
     pub path: HashSet<Object>,
+    /// Above the root that the request names, only that path is followed.
+    pub by_path: bool,
+    /// What holds the rest of a line of text that the request names a piece of.
+    pub named_lines: HashSet<Object>,
+    /// What was passed over as hidden.
+    pub hidden: Vec<Candidate>,
     pub seen: HashSet<Object>,
     pub pruned: Pruned,
     /// Items before this one have their content.
@@ -55,14 +64,17 @@ pub struct Item {
     pub native: u32,
     pub state: State,
     pub node: Node,
+    /// As its toolkit gave them.
+    pub extents: Option<Extents>,
+    pub answers: Answers,
     /// What its children inherit.
     pub scope: Scope,
-    /// Firefox's text of a container, with U+FFFC for each child.
+    /// The text of a container in a page, where plain text has no objects. U+FFFC stands for a child.
     pub hypertext: String,
-    /// Where the stretches of that text lie.
-    pub runs: Vec<(usize, Rect<InWindow>)>,
+    pub runs: Vec<Run>,
 }
 
+#[derive(Clone)]
 pub struct Candidate {
     pub object: Object,
     pub parent: usize,
@@ -73,6 +85,7 @@ pub struct Candidate {
 
 #[derive(Clone, Copy)]
 pub struct Scope {
+    pub toolkit: &'static Toolkit,
     pub mapping: Mapping,
     pub clip: Rect<InWindow>,
     pub depth: usize,
@@ -85,25 +98,26 @@ pub struct Scope {
     pub web: bool,
     /// Inside a menu bar, whose closed menus can be read and used.
     pub in_bar: bool,
-    /// Inside LibreOffice's own widgets.
-    pub office: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Sight {
-    Shown,
-    OffScreen,
-    Hidden,
-}
-
-struct Probe {
-    candidate: Candidate,
-    state: Option<State>,
-    extents: Option<Extents>,
+    /// States are not believed, since they left nothing of a window or document.
+    pub unpruned: bool,
 }
 
 impl Frame {
     pub fn read(&self, place: &Placement, request: &Read, deadline: &Deadline) -> Result<Reading> {
+        fn has(node: &Node, element: &Element) -> bool {
+            node.element == *element || node.children.iter().any(|child| has(child, element))
+        }
+        let reading = self.walk(place, request, true, deadline)?;
+        match &request.root {
+            // An object's parent need not list it as a child, so the way up from it may not be the way down to it.
+            Some(root) if !has(&reading.window, root) && !deadline.passed() => {
+                self.walk(place, request, false, deadline)
+            }
+            _ => Ok(reading),
+        }
+    }
+
+    fn walk(&self, place: &Placement, request: &Read, by_path: bool, deadline: &Deadline) -> Result<Reading> {
         let mut link = self.app.link(deadline)?;
         let (mapping, mut window) = (self.mapping(&mut link, place)?, place.window.clone());
         for popup in window.popups.iter_mut().filter(|_| place.local) {
@@ -111,6 +125,7 @@ impl Frame {
             popup.bounds = mapping.rect((x, y, width, height)).unwrap_or_default();
         }
         let scope = Scope {
+            toolkit: self.toolkit,
             mapping,
             clip: place.window.content(),
             depth: 0,
@@ -119,22 +134,25 @@ impl Frame {
             wanted: request.root.is_none(),
             web: false,
             in_bar: false,
-            office: false,
+            unpruned: false,
         };
         let mut node = Node::new(self.object.element(Part::Whole), Role::Window);
         (node.bounds, node.visible) = (Some(scope.clip), Some(scope.clip));
-        node.states.set(States::WANTS_ATTENTION, self.toolkit() == Toolkit::Chromium);
+        (self.toolkit.tree.correct)(&mut node, Native::default());
         let root = Item::new(self.object.clone(), 0, 0, node, scope);
         let mut walk = Walk {
             inventory: Inventory::take(&mut link)?,
             link,
-            toolkit: self.toolkit(),
+            frame: self,
             request,
             window: &window,
             local: place.local,
             items: vec![root],
             queue: VecDeque::new(),
             path: HashSet::new(),
+            by_path,
+            named_lines: HashSet::new(),
+            hidden: Vec::new(),
             seen: HashSet::from([self.object.clone()]),
             pruned: Pruned::default(),
             described: 1,
@@ -146,9 +164,7 @@ impl Frame {
             Err(error) if error.code == Code::Timeout && !error.is_kind("cancelled") => walk.items[0].node.unread += 1,
             other => other?,
         }
-        // LibreOffice would list thousands of objects.
-        let visited = if walk.items.iter().any(|item| item.scope.office) { 0 } else { walk.seen.len() };
-        self.app.visited.store(visited as u32, Ordering::Relaxed);
+        self.app.visited.store(walk.seen.len() as u32, Ordering::Relaxed);
         let mut reading = walk.assemble();
         if place.local {
             reading.window.children.iter_mut().for_each(|child| unplace(child, !mapping.certain, &window));
@@ -168,6 +184,11 @@ fn unplace(node: &mut Node, unknown: bool, window: &Window) {
     node.children.iter_mut().for_each(|child| unplace(child, unknown || is_opener, window));
 }
 
+/// Plain or styled text that is an object of its own. The name of styled text is empty, or is its tooltip.
+fn is_text_object(item: &Item) -> bool {
+    item.scope.web && item.native == native::STATIC && item.scope.toolkit.tree.page_text == PageText::Objects
+}
+
 impl Item {
     pub fn new(object: Object, parent: usize, order: usize, node: Node, scope: Scope) -> Self {
         Self {
@@ -177,16 +198,31 @@ impl Item {
             native: 0,
             state: State::empty(),
             node,
+            extents: None,
+            answers: Answers::default(),
             scope,
             hypertext: String::new(),
             runs: Vec::new(),
         }
+    }
+
+    pub fn as_native(&self) -> Native {
+        Native { role: self.native, state: self.state, in_page: self.scope.web }
+    }
+}
+
+impl Candidate {
+    pub fn new(object: Object, parent: usize, order: usize) -> Self {
+        Self { object, parent, order, handle: None }
     }
 }
 
 impl Walk<'_> {
     fn run(&mut self) -> Result<()> {
         self.drain()?;
+        self.reconsider_hidden();
+        self.drain()?;
+        self.follow_documents()?;
         self.adopt_popups()?;
         self.adopt_strays()?;
         self.drain()?;
@@ -194,13 +230,16 @@ impl Walk<'_> {
         self.drain()?;
         self.make_tooltip()?;
         self.describe()?;
-        self.check_window()
+        self.place_runs()?;
+        self.check_window()?;
+        self.read_scrollback()
     }
 
     /// A window that closes during the walk would seem to have lost its content.
     fn check_window(&mut self) -> Result<()> {
         let state = State::from(self.link.ask(|batch| self.items[0].object.state(batch))?.ok_or_else(gone)?);
-        let hiding = self.window.on_screen && self.toolkit.reports_showing() && !state.contains(State::SHOWING);
+        let hiding =
+            self.window.on_screen && self.frame.toolkit.tree.reports_showing && !state.contains(State::SHOWING);
         self.items[0].node.unread += usize::from(hiding);
         Ok(())
     }
@@ -226,245 +265,15 @@ impl Walk<'_> {
     fn trace_paths(&mut self) -> Result<()> {
         let named = self.request.through.iter().chain(&self.request.root);
         let mut level = named.map(|element| Ok(Handle::of(element)?.object.clone())).collect::<Result<Vec<_>>>()?;
+        self.trace_lines(level.clone())?;
         for _ in 0..MAX_DEPTH {
-            level.retain(|object| {
-                object.exists() && object.bus == self.items[0].object.bus && self.path.insert(object.clone())
-            });
+            level.retain(|object| object.exists() && !object.is_root() && self.path.insert(object.clone()));
             if level.is_empty() {
                 break;
             }
             level = self.link.ask_each(&level, |batch, object| object.parent(batch))?.into_iter().flatten().collect();
         }
         Ok(())
-    }
-
-    /// Keeps the candidates that are to be read, as items.
-    fn admit(&mut self, chunk: Vec<Candidate>) -> Result<()> {
-        let (by_state, coordinates) = (self.toolkit.reports_showing(), self.toolkit.coordinates());
-        let mut batch = Batch::default();
-        let mut first_question = |object: &Object| match by_state {
-            true => (Some(self.inventory.state(object, &mut batch)), None),
-            false => (None, Some(object.extents(&mut batch, coordinates))),
-        };
-        let pending: Vec<_> = chunk.iter().map(|candidate| first_question(&candidate.object)).collect();
-        let replies = self.link.run(&batch)?;
-        let mut probes = Vec::new();
-        for (candidate, (state, extents)) in chunk.into_iter().zip(pending) {
-            let probe = Probe { candidate, state: replies.get(state).map(State::from), extents: replies.get(extents) };
-            let may_be_viewport = self.items[probe.candidate.parent].native == native::SCROLL_PANE;
-            if (probe.state.is_some() || !by_state) && (may_be_viewport || self.keeps(&probe).is_some()) {
-                probes.push(probe);
-            }
-        }
-
-        let mut batch = Batch::default();
-        let mut second_question =
-            |Probe { candidate: Candidate { object, parent, .. }, extents, .. }: &Probe| match by_state {
-                true => {
-                    (self.inventory.role(object, &mut batch), None, Some(object.extents(&mut batch, coordinates)), None)
-                }
-                false => {
-                    let drawn = extents
-                        .filter(|extents| self.may_be_put_away(*parent, *extents, &probes))
-                        .map(|extents| object.contains_centre(&mut batch, extents, coordinates));
-                    (
-                        self.inventory.role(object, &mut batch),
-                        Some(self.inventory.state(object, &mut batch)),
-                        None,
-                        drawn,
-                    )
-                }
-            };
-        let pending: Vec<_> = probes.iter().map(&mut second_question).collect();
-        let replies = self.link.run(&batch)?;
-        for (mut probe, (role, state, extents, drawn)) in probes.into_iter().zip(pending) {
-            probe.state = probe.state.or(replies.get(state).map(State::from));
-            probe.extents = probe.extents.or(replies.get(extents));
-            // A row or page that GTK 4 has put away keeps its last extents, and contains no point of them.
-            if replies.get(drawn) == Some(false) {
-                probe.extents = probe.extents.map(|(x, y, ..)| (x, y, 0, 0));
-            }
-            if let Some(native) = replies.get(role) {
-                self.add(probe, native);
-            }
-        }
-        Ok(())
-    }
-
-    /// A stack lays its pages over each other, and a revealer has one child. Children side by side are all drawn.
-    fn may_be_put_away(&self, parent: usize, (x, y, width, height): Extents, probes: &[Probe]) -> bool {
-        let own = Rect::<InWindow>::new(x, y, width, height);
-        let family = probes.iter().filter(|probe| probe.candidate.parent == parent).filter_map(|probe| probe.extents);
-        let (apart, overlapping): (Vec<_>, Vec<_>) =
-            family.partition(|(x, y, width, height)| Rect::new(*x, *y, *width, *height).intersect(own).is_none());
-        self.items[parent].node.role != Role::Group || apart.len() < 2 || overlapping.len() > 1
-    }
-
-    /// Whether to read on, by what is known so far. What is passed over for being out of view is counted.
-    fn keeps(&mut self, probe: &Probe) -> Option<Sight> {
-        let parent = &self.items[probe.candidate.parent];
-        let bounds = probe.extents.and_then(|extents| parent.scope.mapping.rect(extents));
-        let mut sight = self.sight(probe, parent, bounds);
-        // Until its role is known, what lies outside the window may be a popup.
-        if sight == Sight::OffScreen && bounds.is_some_and(|bounds| self.popup_at(bounds).is_some()) {
-            sight = Sight::Shown;
-        }
-        let named = self.path.contains(&probe.candidate.object) || parent.node.is(States::SHEET);
-        if parent.scope.web && sight != Sight::Shown && !parent.scope.whole && !named {
-            self.pruned.out_of_view.push((probe.candidate.object.clone(), probe.candidate.parent));
-        }
-        match sight {
-            Sight::OffScreen if !parent.scope.whole && !named => {
-                // LibreOffice keeps unused scroll bars in its panes.
-                let counts = !(parent.scope.office && parent.native == native::SCROLL_PANE);
-                self.items[probe.candidate.parent].node.off_screen += usize::from(counts);
-                None
-            }
-            Sight::Hidden => None,
-            _ => Some(sight),
-        }
-    }
-
-    fn sight(&self, probe: &Probe, parent: &Item, bounds: Option<Rect<InWindow>>) -> Sight {
-        let state = probe.state.unwrap_or(State::VISIBLE);
-        let closed = self.toolkit.reports_showing() && !state.intersects(State::SHOWING | State::DEFUNCT);
-        if closed && parent.scope.in_bar && (self.request.menus || self.path.contains(&probe.candidate.object)) {
-            // Qt calls every item of a closed menu invisible, and gives no size to those that the app has hidden.
-            let hidden = match self.toolkit {
-                Toolkit::Qt => parent.native != native::MENU_ITEM && bounds.is_some_and(Rect::is_empty),
-                _ => !state.contains(State::VISIBLE),
-            };
-            return if hidden { Sight::Hidden } else { Sight::OffScreen };
-        }
-        // Qt calls the cells that are scrolled away invisible, and gives no size to those that are filtered out.
-        let in_table = parent.node.role == Role::Row || parent.node.role.is_collection();
-        if self.toolkit == Toolkit::Qt
-            && in_table
-            && state.contains(State::SELECTABLE)
-            && !state.contains(State::VISIBLE)
-        {
-            return if bounds.is_some_and(Rect::is_empty) { Sight::Hidden } else { Sight::OffScreen };
-        }
-        // Firefox's own buttons may be SHOWING without being VISIBLE; they are not drawn.
-        if state.contains(State::DEFUNCT) || !state.contains(State::VISIBLE) {
-            return Sight::Hidden;
-        }
-        // A tab that the strip has no room for can still be selected.
-        if self.toolkit == Toolkit::Gtk3
-            && parent.node.role == Role::TabList
-            && !parent.scope.office
-            && parent.state.contains(State::SHOWING)
-        {
-            return Sight::Shown;
-        }
-        let out_of_view = if parent.scope.scrolled { Sight::OffScreen } else { Sight::Hidden };
-        // A minimised window shows nothing, and some toolkits say so of every widget.
-        if self.toolkit.reports_showing() && !state.contains(State::SHOWING) && !self.is_unmapped_qt() {
-            // A scroll pane's own children are its scroll bars, and GTK 3 gives what it never laid out one pixel.
-            let never_laid_out = probe.extents.is_some_and(|(_, _, width, height)| (width, height) == (1, 1));
-            let bar = parent.native == native::SCROLL_PANE && !parent.scope.office;
-            return if bar || (never_laid_out && !parent.scope.web) { Sight::Hidden } else { out_of_view };
-        }
-        match bounds {
-            // In a browser, children may overflow a parent that has no size, and SHOWING is to be trusted.
-            _ if self.toolkit.is_browser() => Sight::Shown,
-            // GTK 4 gives no size to the rows that it keeps ready beyond the edge of a list.
-            Some(bounds)
-                if bounds.is_empty() && (parent.node.role.is_collection() || parent.node.is(States::OFFSCREEN)) =>
-            {
-                out_of_view
-            }
-            Some(bounds) if bounds.is_empty() => Sight::Hidden,
-            Some(bounds) if bounds.intersect(parent.scope.clip).is_none() => Sight::OffScreen,
-            // GTK 3 says SHOWING of every cell, and has no place for those out of view.
-            None if probe.extents.is_some() && parent.scope.scrolled => Sight::OffScreen,
-            _ => Sight::Shown,
-        }
-    }
-
-    fn is_unmapped_qt(&self) -> bool {
-        self.toolkit == Toolkit::Qt && self.window.minimized
-    }
-
-    fn add(&mut self, mut probe: Probe, native: u32) {
-        let parent = &self.items[probe.candidate.parent];
-        let mut scope = Scope { depth: parent.scope.depth + 1, ..parent.scope };
-        scope.office |= native == native::ROOT_PANE && self.toolkit == Toolkit::Gtk3;
-        if native == native::DOCUMENT_WEB {
-            scope.mapping = scope.mapping.in_page(self.toolkit);
-        }
-        let mut bounds = probe.extents.and_then(|extents| scope.mapping.rect(extents));
-        // LibreOffice's own widgets leave out the height of the menu bar, and the GTK widgets inside them do not.
-        // Each change-over is a child that has its parent's size in another place.
-        if let (true, Some(own), Some(outer)) = (scope.office, bounds, parent.node.bounds)
-            && (own.x, own.width, own.height) == (outer.x, outer.width, outer.height)
-            && own.y != outer.y
-            && matches!(native, native::ROOT_PANE | native::PANEL)
-            && parent.native == native::PANEL
-        {
-            scope.mapping = scope.mapping.moved(0, outer.y - own.y);
-            (bounds, probe.extents) = (Some(outer), None);
-        }
-        // GTK 3 takes a viewport that has scrolled further than its own height to be out of view itself.
-        if native == native::VIEWPORT && parent.native == native::SCROLL_PANE && parent.state.contains(State::SHOWING) {
-            probe.state = probe.state.map(|state| state | State::SHOWING);
-            (bounds, probe.extents) = (bounds.or(parent.node.bounds), None);
-        }
-
-        let Some(sight) = self.keeps(&probe) else { return };
-        let parent = &self.items[probe.candidate.parent];
-        let Candidate { object, order, handle, .. } = probe.candidate;
-        let state = probe.state.unwrap_or_default();
-        // Firefox shows the list of a closed <select> as if it were open.
-        if self.toolkit.is_browser()
-            && parent.native == native::COMBO_BOX
-            && native == native::MENU
-            && !parent.state.contains(State::EXPANDED)
-        {
-            return;
-        }
-
-        // In GTK 4 a scroll bar's position is on a range inside it.
-        let role = if parent.native == native::SCROLL_BAR { Role::ScrollBar } else { native::role(native, state) };
-        let mut node =
-            Node::new(handle.map_or_else(|| object.element(Part::Whole), |cell| cell.object.element(cell.part)), role);
-        node.states = native::states(native, role, state);
-        node.states.set(States::OFFSCREEN, sight == Sight::OffScreen);
-        node.bounds = bounds.filter(|bounds| !bounds.is_empty());
-        if let Some(popup) = node.bounds.filter(|_| !role.is_control()).and_then(|bounds| self.popup_at(bounds)) {
-            scope.clip = popup;
-            node.states |= States::OVERLAY;
-        } else if role == Role::Menu && self.toolkit.is_browser() {
-            scope.clip = EVERYWHERE;
-        }
-        node.visible = node.bounds.filter(|_| sight == Sight::Shown).and_then(|bounds| bounds.intersect(scope.clip));
-
-        scope.web |= native == native::DOCUMENT_WEB;
-        scope.in_bar |= role == Role::MenuBar && !scope.web;
-        scope.whole |= scope.in_bar && self.request.menus;
-        // Qt has no role for a scroll area, and clips each widget to its parent.
-        let clips = match self.toolkit {
-            Toolkit::Qt => role == Role::Group || role.is_collection(),
-            _ => node.is(States::SCROLLS) || native == native::VIEWPORT || (role.is_collection() && !scope.web),
-        };
-        if clips {
-            scope.clip = node.visible.unwrap_or(scope.clip);
-            scope.scrolled |= self.toolkit != Toolkit::Qt || role.is_collection();
-        }
-        // What these keep out of sight is closed or put away, wherever they stand.
-        if matches!(role, Role::Menu | Role::Combobox)
-            || (native == native::PAGE_TAB && !state.contains(State::SELECTED))
-        {
-            scope.scrolled = false;
-        }
-        scope.wanted |= self.request.root.as_ref() == Some(&node.element);
-        // A named element is checked against the text of its row, so the row is read whole.
-        scope.whole |= self.path.contains(&object)
-            && (role.is_item() || (self.request.through.contains(&node.element) && node.is(States::OFFSCREEN)));
-        if native == native::DOCUMENT_WEB && !scope.whole && scope.wanted && !parent.scope.web {
-            self.pruned.pages.push(self.items.len());
-        }
-        self.items.push(Item { native, state, ..Item::new(object, probe.candidate.parent, order, node, scope) });
     }
 
     /// Reads the names of the items from `first` on, and queues their children.
@@ -480,7 +289,10 @@ impl Walk<'_> {
                 && item.scope.depth < MAX_DEPTH;
             let nameless =
                 matches!(item.native, native::SCROLL_BAR | native::VIEWPORT) || item.node.role == Role::Separator;
-            let name = (!nameless).then(|| self.inventory.name(&item.object, &mut batch));
+            let name = (!nameless).then(|| match is_text_object(item) {
+                true => item.object.text(&mut batch, -1),
+                false => self.inventory.name(&item.object, &mut batch),
+            });
             let counted = !plain && self.may_have_content(item);
             pending.push((
                 name,
@@ -498,24 +310,19 @@ impl Walk<'_> {
                 name => self.items[index].node.name = name.flatten().unwrap_or_default(),
             }
             self.text_bytes += self.items[index].node.name.len();
-            if self.toolkit == Toolkit::Gtk4 && self.items[index].node.name == "GtkPopoverContent" {
+            let toolkit = self.items[index].scope.toolkit;
+            if (toolkit.tree.is_misplaced_popover)(&self.items[index].node.name) {
                 self.place_popover(index);
             }
             families.extend(replies.get(children).map(|children| (index, children)));
             let count = replies.get::<i32>(count);
-            // Qt's only sign of a submenu is that its item has a child.
-            if self.toolkit == Toolkit::Qt && self.items[index].node.role == Role::MenuItem && count > Some(0) {
-                self.items[index].node.states |= States::POPUP;
-            }
+            self.items[index].answers.child_count = count.unwrap_or(0);
             let item = &self.items[index];
             match count {
                 _ if item.scope.depth >= MAX_DEPTH => self.items[index].node.unread += 1,
                 Some(1..) if self.is_named_leaf(item) => {}
-                Some(count @ 1..)
-                    if item.node.role.is_collection()
-                        && !self.toolkit.is_browser()
-                        && self.toolkit != Toolkit::Gtk4 =>
-                {
+                None if is_text_object(item) && item.node.name.contains(EMBEDDED) => counted.push((index, 1)),
+                Some(count @ 1..) if item.node.role.is_collection() && toolkit.tree.cells_on_demand => {
                     long.push((index, count))
                 }
                 Some(count @ LONG..) if item.scope.web && !item.scope.whole => long.push((index, count)),
@@ -542,11 +349,13 @@ impl Walk<'_> {
     }
 
     fn may_have_content(&self, item: &Item) -> bool {
+        let Toolkit { tree, is_browser, .. } = item.scope.toolkit;
         match item.node.role {
-            Role::ScrollBar => self.toolkit == Toolkit::Gtk4 && item.native == native::SCROLL_BAR,
+            role if let Some(has) = (tree.has_content)(role, item.as_native()) => has,
+            Role::ScrollBar => tree.range_inside_scroll_bar && item.native == native::SCROLL_BAR,
             Role::Separator | Role::Slider | Role::Progress => false,
-            Role::Text => item.native != native::STATIC && self.toolkit.is_browser(),
-            Role::TextField => !item.scope.web && self.toolkit != Toolkit::Qt,
+            Role::Text => *is_browser && (item.native != native::STATIC || tree.page_text != PageText::Objects),
+            Role::TextField => !item.scope.web,
             Role::Image => item.scope.web,
             Role::Cell => !item.node.element.native::<Handle>().is_some_and(|handle| handle.part != Part::Whole),
             _ => true,
@@ -556,30 +365,33 @@ impl Walk<'_> {
     /// What is inside a named button only repeats the name, unless it is an open popup or the real button.
     fn is_named_leaf(&self, item: &Item) -> bool {
         let Node { role, name, .. } = &item.node;
-        let named = !(name.is_empty() || (self.toolkit == Toolkit::Gtk4 && is_class_name(name)));
-        let wraps = self.toolkit == Toolkit::Gtk4 && !item.state.contains(State::FOCUSABLE);
+        let named = !(name.is_empty() || (item.scope.toolkit.content.is_placeholder_name)(name));
+        let wraps = (item.scope.toolkit.tree.wraps_button)(item.as_native());
         (*role == Role::Button || role.is_two_state())
             && named
             && !wraps
+            && self.items[item.parent].node.role != Role::Combobox
             && self.window.popups.is_empty()
             && !item.state.contains(State::EXPANDED)
     }
 
     /// Each child comes with its place among its siblings.
     pub fn enqueue(&mut self, parent: usize, children: impl IntoIterator<Item = (usize, Object)>) {
-        let wanted = self.items[parent].scope.wanted || self.in_row(parent);
+        let wanted = self.items[parent].scope.wanted || !self.by_path || self.in_row(parent);
         for (order, object) in children {
-            if object.exists() && (wanted || self.path.contains(&object)) {
-                self.offer(Candidate { object, parent, order, handle: None });
+            if object.exists() && (wanted || object.is_plug() || self.path.contains(&object)) {
+                self.offer(Candidate::new(object, parent, order));
             }
         }
     }
 
-    fn in_row(&self, mut index: usize) -> bool {
-        while index != 0 && !self.items[index].node.role.is_item() {
-            index = self.items[index].parent;
-        }
-        index != 0
+    /// An item, then its parent, and so on up to the window.
+    pub fn lineage(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(index), |index| (*index != 0).then(|| self.items[*index].parent))
+    }
+
+    fn in_row(&self, index: usize) -> bool {
+        self.lineage(index).any(|outer| self.items[outer].node.role.is_item())
     }
 
     /// Trees have cycles, and list some objects twice.

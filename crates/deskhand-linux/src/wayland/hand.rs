@@ -2,8 +2,8 @@
 //! press, and nothing is sent where it cannot be told.
 
 use super::{Compositor, PATIENCE, Wayland, consent, portal, remote, seat, unsupported};
-use crate::process::{self, Family};
 use crate::server::Server;
+use crate::toolkits;
 use crate::x11::{Ward, symbol};
 use deskhand_model::*;
 use std::sync::Arc;
@@ -329,7 +329,7 @@ impl Input for Wayland {
         let is_beside = windows.iter().any(|other| {
             other.focused && other.same_app(window) && other.id != window.id && Some(other.id) != window.parent
         });
-        match (process::family(window.app.pid), gesture) {
+        match toolkits::of_process(window.app.pid).input.takes_second_seat {
             _ if !window.on_screen => {
                 Err(needs_foreground("not_on_screen", "The window is out of view, where no pointer reaches it."))
             }
@@ -337,8 +337,8 @@ impl Input for Wayland {
                 "same_process",
                 "The person is in another window of this app, and would lose their keys.",
             )),
-            (Family::Gtk3 | Family::Gtk4 | Family::Qt5 | Family::Qt6, _) => Ok(vec![Route::Pointer]),
-            _ => Err(needs_foreground("toolkit", "This app may ignore a second seat.")),
+            true => Ok(vec![Route::Pointer]),
+            false => Err(needs_foreground("toolkit", "This app may ignore a second seat.")),
         }
     }
 

@@ -7,7 +7,7 @@ use super::foreground::Foreground;
 use super::keymap::{self, Keymap};
 use super::ledger::{Entry, Undo};
 use super::pointer::SecondPointer;
-use crate::process::{self, Family};
+use crate::toolkits::{self, Toolkit};
 use deskhand_model::{Button, Code, Deadline, Grip, Hand, Key, OnScreen, Point, Result, Route, Stroke, Turn, Window};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -52,7 +52,7 @@ struct X11Hand {
     keymap: Option<Keymap>,
     display: Arc<Display>,
     window: Id,
-    family: Family,
+    toolkit: &'static Toolkit,
     at: Point<OnScreen>,
     sent: bool,
     clicked: bool,
@@ -76,13 +76,13 @@ impl Display {
         deadline: &Deadline,
     ) -> Result<Box<dyn Hand>> {
         let id = window.id.0 as Id;
-        let family = process::family(window.app.pid);
+        let toolkit = toolkits::of_process(window.app.pid);
         let channel: Box<dyn Channel> = match grip {
             Grip::Foreground { take_focus } => Box::new(Foreground::open(&self, id, take_focus, deadline)?),
-            Grip::Background(Route::Pointer) => Box::new(SecondPointer::open(&self, window, family, deadline)?),
+            Grip::Background(Route::Pointer) => Box::new(SecondPointer::open(&self, window, toolkit, deadline)?),
             Grip::Background(_) => {
                 // A browser's file dialog is GTK's.
-                let grabs = !family.toolkit().is_browser() || window.modal;
+                let grabs = !toolkit.is_browser || window.modal;
                 Box::new(Events::open(
                     &self,
                     window,
@@ -99,7 +99,7 @@ impl Display {
             keymap: None,
             display: self,
             window: id,
-            family,
+            toolkit,
             at,
             sent: false,
             clicked: false,
@@ -260,8 +260,7 @@ impl X11Hand {
 
     /// The keycodes that go down for a key, in order.
     fn presses(&mut self, key: Key, deadline: &Deadline) -> Try<Vec<KeyEvent>> {
-        // Chromium takes no shortcut from a spare keycode. Under a layout without Latin letters it goes by their places.
-        if self.family == Family::Chromium
+        if self.toolkit.input.shortcuts_by_place
             && !self.held.is_empty()
             && self.keymap(deadline)?.find(keymap::symbol(key)).is_none()
             && let Some(code) = keymap::usual_place(key)
@@ -284,12 +283,11 @@ impl X11Hand {
     fn type_text(&mut self, text: &str, deadline: &Deadline) -> Try<()> {
         let keys: Vec<_> = text.chars().map(Key::typing).collect();
         let symbols: Vec<_> = keys.iter().copied().map(keymap::symbol).collect();
-        // Qt's file dialog completes a name between keys, and keeps a folder selected if all come at once.
-        let is_qt_line = matches!(self.family, Family::Qt5 | Family::Qt6) && keys.len() < 256;
+        let one_by_one = self.toolkit.input.needs_single_keys && keys.len() < 256;
         let mut done = 0;
         while done < keys.len() {
             let ready = self.provide(&symbols[done..], deadline)?;
-            for burst in keys[done..done + ready].chunks(if is_qt_line { 1 } else { BURST }) {
+            for burst in keys[done..done + ready].chunks(if one_by_one { 1 } else { BURST }) {
                 deadline.check()?;
                 let mut events = Vec::new();
                 for key in burst {
@@ -303,7 +301,7 @@ impl X11Hand {
                 }
                 self.channel.keys(&events)?;
                 self.sent = true;
-                if is_qt_line {
+                if one_by_one {
                     self.flush(deadline)?;
                 }
             }

@@ -10,7 +10,7 @@ use super::hand::{Channel, KeyEvent, SECOND_PAIR_TURN, stayed};
 use super::keymap::{self, Keymap};
 use super::ledger::{Entry, Ledger, Undo};
 use super::pair::{self, CORE_POINTER, Loan};
-use crate::process::Family;
+use crate::toolkits::Toolkit;
 use deskhand_model::{Code, Deadline, Error, OnScreen, Point, Rect, Turn, Window};
 use std::sync::Arc;
 use std::time::Duration;
@@ -30,7 +30,7 @@ pub struct SecondPointer {
     ledger: Arc<Ledger>,
 
     window: Id,
-    is_qt: bool,
+    focuses_popups: bool,
     at: Option<Point<OnScreen>>,
     /// Where the window was when the pointer was aimed.
     place: Option<Rect<OnScreen>>,
@@ -49,7 +49,7 @@ struct Cover {
 }
 
 impl SecondPointer {
-    pub fn open(display: &Display, window: &Window, family: Family, deadline: &Deadline) -> Try<Self> {
+    pub fn open(display: &Display, window: &Window, toolkit: &Toolkit, deadline: &Deadline) -> Try<Self> {
         let (id, turn) = (window.id.0 as Id, display.turns.take(SECOND_PAIR_TURN, deadline)?);
         let loan = display.lend_pair(id, deadline)?;
         let reachable = window.bounds.intersect(loan.x.whole_screen()?);
@@ -59,7 +59,7 @@ impl SecondPointer {
             loan,
             ledger: display.ledger.clone(),
             window: id,
-            is_qt: matches!(family, Family::Qt5 | Family::Qt6),
+            focuses_popups: toolkit.input.focuses_popups,
             at: None,
             place: None,
             anywhere: reachable.map(|part| Point::new(part.centre().x, part.bottom() - 2)),
@@ -109,8 +109,7 @@ impl SecondPointer {
         if self.buttons == 0 && !is_ours(under) {
             return Err(out_of_reach().into());
         }
-        // Qt takes a popup for its focus window, and would ask for the focus back when that closes.
-        if self.is_qt && stack.iter().any(|layer| x.is_popup_of(layer, self.window)) {
+        if self.focuses_popups && stack.iter().any(|layer| x.is_popup_of(layer, self.window)) {
             x.feign_focus(self.window, true)?;
         }
         send(x, under)?;

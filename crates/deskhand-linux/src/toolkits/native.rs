@@ -9,6 +9,7 @@ pub const LABEL: u32 = 29;
 pub const MENU: u32 = 33;
 pub const MENU_ITEM: u32 = 35;
 pub const PAGE_TAB: u32 = 37;
+pub const PAGE_TAB_LIST: u32 = 38;
 pub const PANEL: u32 = 39;
 pub const PASSWORD_TEXT: u32 = 40;
 pub const POPUP_MENU: u32 = 41;
@@ -17,9 +18,11 @@ pub const SCROLL_BAR: u32 = 48;
 pub const SCROLL_PANE: u32 = 49;
 pub const TOGGLE_BUTTON: u32 = 62;
 pub const VIEWPORT: u32 = 68;
+pub const WINDOW: u32 = 69;
 pub const PARAGRAPH: u32 = 73;
 pub const HEADING: u32 = 83;
 pub const SECTION: u32 = 85;
+pub const DOCUMENT_TEXT: u32 = 94;
 pub const DOCUMENT_WEB: u32 = 95;
 pub const STATIC: u32 = 116;
 
@@ -71,13 +74,14 @@ pub fn role(native: u32, state: State) -> Role {
         9 | 16 | FILE_CHOOSER | 22 => Role::Dialog,
         15 | 51 => Role::Slider,
         26 | 27 => Role::Image,
-        LABEL | 81 | STATIC => Role::Text,
+        LABEL | 81 => Role::Text,
+        _ if is_inline(native) => Role::Text,
         31 | 98 | 121 => Role::List,
         32 => Role::ListItem,
         MENU | POPUP_MENU => Role::Menu,
         34 => Role::MenuBar,
         PAGE_TAB => Role::Tab,
-        38 => Role::TabList,
+        PAGE_TAB_LIST => Role::TabList,
         PASSWORD_TEXT | 79 | 77 => Role::TextField,
         42 | 103 => Role::Progress,
         43 | TOGGLE_BUTTON | 129 => Role::Button,
@@ -85,7 +89,8 @@ pub fn role(native: u32, state: State) -> Role {
         47 | 58 => Role::RowHeader,
         SCROLL_BAR => Role::ScrollBar,
         SCROLL_PANE => Role::ScrollArea,
-        50 => Role::Separator,
+        // A ruler says nothing that is worth a row.
+        50 | 74 => Role::Separator,
         52 => Role::SpinButton,
         54 => Role::StatusBar,
         55 => Role::Table,
@@ -96,16 +101,23 @@ pub fn role(native: u32, state: State) -> Role {
         64 => Role::Tooltip,
         65 | 66 => Role::Tree,
         82 | 92..=96 => Role::Document,
-
+        84 => Role::Page,
         88 => Role::Link,
         90 => Role::Row,
         91 => Role::TreeItem,
         130 => Role::Switch,
         // A word processor's paragraphs and headings are its text fields.
         PARAGRAPH | HEADING if state.contains(State::EDITABLE | State::MULTI_LINE) => Role::TextField,
+        // So is what a page has made editable.
+        SECTION if state.contains(State::EDITABLE | State::FOCUSABLE) => Role::TextField,
         HEADING => Role::Heading,
         _ => Role::Group,
     }
+}
+
+/// Part of a line of text: plain, subscript, superscript, deleted, inserted or marked.
+pub fn is_inline(native: u32) -> bool {
+    matches!(native, STATIC | 119 | 120 | 125..=127)
 }
 
 pub fn states(native: u32, role: Role, state: State) -> States {

@@ -1,0 +1,120 @@
+//! Finds the marks in a picture that could be text or a drawing.
+//!
+//! A mark is made of corners: blocks of two by two pixels in which the step from left to right differs between the two
+//! lines. Flat colour, gradients and straight rules have none, so backgrounds and borders are no ink in any theme.
+
+use deskhand_model::{InWindow, Picture, Rect};
+
+/// The side of the squares in which corners are counted, in points.
+const CELL: i32 = 4;
+/// Of 255. Grey text on white has more, and a shadow or a dithered gradient less.
+const CONTRAST: i32 = 32;
+/// Cells this far apart belong to one mark, which joins the words of a line.
+const REACH: (i32, i32) = (3, 1);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    pub bounds: Rect<InWindow>,
+    corners: usize,
+}
+
+impl Mark {
+    /// A word or a drawing, as opposed to an icon, a round corner, a dotted line or a caret.
+    pub fn is_substantial(&self) -> bool {
+        self.bounds.width >= 22 && self.bounds.height >= 6 && self.corners >= 40
+    }
+
+    fn join(self, other: Self) -> Self {
+        Self { bounds: self.bounds.union(other.bounds), corners: self.corners + other.corners }
+    }
+}
+
+/// The marks that lie in one of `areas` and outside all of `masks`, in a picture of a window.
+pub fn marks(picture: &Picture, areas: &[Rect<InWindow>], masks: &[Rect<InWindow>]) -> Vec<Mark> {
+    let (columns, rows) = (picture.area.width / CELL, picture.area.height / CELL);
+    let mut open = vec![false; (columns * rows) as usize];
+    let mut fill = |left: i32, top: i32, right: i32, bottom: i32, value: bool| {
+        let (left, right) = (left.clamp(0, columns), right.clamp(0, columns));
+        for row in (top.max(0)..bottom.min(rows)).filter(|_| left < right) {
+            open[(row * columns + left) as usize..(row * columns + right) as usize].fill(value);
+        }
+    };
+    let (down, up) =
+        (|points: i32| points.div_euclid(CELL), |points: i32| points.saturating_add(CELL - 1).div_euclid(CELL));
+    for area in areas {
+        fill(up(area.x), up(area.y), down(area.right()), down(area.bottom()), true);
+    }
+    for mask in masks {
+        fill(down(mask.x), down(mask.y), up(mask.right()), up(mask.bottom()), false);
+    }
+    let mut cells: Vec<_> = (0..)
+        .zip(open)
+        .map(|(index, open)| open.then(|| in_cell(picture, index % columns, index / columns))?)
+        .collect();
+
+    let mut marks = Vec::new();
+    for start in 0..cells.len() {
+        let Some(mut mark) = cells[start].take() else { continue };
+        let mut edge = vec![(start as i32 % columns, start as i32 / columns)];
+        while let Some((x, y)) = edge.pop() {
+            for row in (y - REACH.1).max(0)..(y + REACH.1 + 1).min(rows) {
+                for column in (x - REACH.0).max(0)..(x + REACH.0 + 1).min(columns) {
+                    if let Some(part) = cells[(row * columns + column) as usize].take() {
+                        mark = mark.join(part);
+                        edge.push((column, row));
+                    }
+                }
+            }
+        }
+        marks.push(mark);
+    }
+    marks
+}
+
+fn in_cell(picture: &Picture, column: i32, row: i32) -> Option<Mark> {
+    let (pixels, width) = (picture.rgba.as_chunks::<4>().0, picture.width as usize);
+    let scaled = |points: i32| points as usize * width / picture.area.width as usize;
+    let (left, right) = (scaled(column * CELL), scaled((column + 1) * CELL).min(width - 1));
+    let mut mark = None::<Mark>;
+    for y in scaled(row * CELL)..scaled((row + 1) * CELL).min(picture.height as usize - 1) {
+        let (upper, lower) = (&pixels[y * width..][left..=right], &pixels[(y + 1) * width..][left..=right]);
+        if upper == lower {
+            continue;
+        }
+        let step = |x: usize, channel: usize| i32::from(upper[x][channel]) - i32::from(lower[x][channel]);
+        let is_corner = |x: &usize| (0..3).any(|channel| (step(*x, channel) - step(x + 1, channel)).abs() > CONTRAST);
+        let corners = (0..right - left).filter(is_corner).count();
+        if corners > 0 {
+            let line = (y * picture.area.width as usize / width) as i32;
+            let own = Mark { bounds: Rect::new(column * CELL, line, CELL, 1), corners };
+            mark = Some(mark.map_or(own, |mark| mark.join(own)));
+        }
+    }
+    mark
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn substantial(masks: &[Rect<InWindow>], shade: impl Fn(u32, u32) -> u32) -> Vec<Rect<InWindow>> {
+        let rgba = (0..200 * 100).flat_map(|index| [shade(index % 200, index / 200) as u8; 4]).collect();
+        let picture = Picture { area: Rect::new(0, 0, 200, 100), width: 200, height: 100, rgba };
+        let marks = marks(&picture, &[Rect::new(0, 0, 200, 100)], masks);
+        marks.into_iter().filter(Mark::is_substantial).map(|mark| mark.bounds).collect()
+    }
+
+    #[test]
+    fn strokes_are_ink_unless_they_are_masked() {
+        let strokes = |x, y| if (40..120).contains(&x) && (20..32).contains(&y) && (x + y) % 5 == 0 { 0 } else { 255 };
+        assert_eq!(substantial(&[], strokes), [Rect::new(36, 19, 84, 13)]);
+        assert_eq!(substantial(&[Rect::new(38, 18, 84, 16)], strokes), []);
+    }
+
+    #[test]
+    fn backgrounds_and_rules_are_no_ink() {
+        assert_eq!(substantial(&[], |x, y| x + y / 2), []);
+        assert_eq!(substantial(&[], |x, y| if x == 50 || y % 20 == 0 { 0 } else { 255 }), []);
+        assert_eq!(substantial(&[], |x, y| if y == 40 && x % 2 == 0 { 0 } else { 255 }), []);
+    }
+}

@@ -1,0 +1,119 @@
+//! Reads a terminal's scrollback. A terminal tells only what is on its screen, so it is paged through by its scroll bar,
+//! which sends it no key and leaves the selection and the clipboard alone. Seen in VTE 0.70 and 0.80.
+
+use super::app::{Link, gone};
+use super::object::{Object, TEXT, VALUE};
+use super::scroll_bar::scroll_bar;
+use super::text::Subject;
+use super::walk::Walk;
+use deskhand_model::{Code, Deadline, Result, Role, States};
+use std::time::Duration;
+
+/// How long a terminal may take to tell another screen. Two screens may also be alike.
+const SCROLLING: Duration = Duration::from_millis(60);
+/// Kept back for scrolling to where it was.
+const RESTORING: Duration = Duration::from_millis(300);
+const MAX_ROWS: usize = 500;
+
+struct Pager<'a, 'b> {
+    link: &'a mut Link<'b>,
+    terminal: &'a Object,
+    bar: Subject,
+    position: f64,
+    screen: String,
+}
+
+impl Walk<'_> {
+    pub fn read_scrollback(&mut self) -> Result<()> {
+        for item in self.items.iter_mut().filter(|item| item.node.role == Role::Terminal) {
+            item.node.states |= States::PARTIAL;
+            let Some(bar) = scroll_bar(&mut self.link, item.scope.toolkit, &item.object, true)? else { continue };
+            let Some((position, limits)) = bar.limits(&mut self.link)? else { continue };
+            item.node.states.set(States::PARTIAL, limits.maximum > limits.minimum);
+            if !(item.node.is(States::PARTIAL) && self.request.scrollback && item.scope.wanted) {
+                continue;
+            }
+            let (deadline, screen) = (self.link.deadline.clone(), item.node.value.clone().unwrap_or_default());
+            self.link.deadline = deadline.at_most(deadline.left().saturating_sub(RESTORING));
+            let mut pager = Pager { link: &mut self.link, terminal: &item.object, bar, position, screen };
+            let mut pages = Vec::new();
+            let paged = pager.read_upward(limits.minimum, limits.maximum, &mut pages);
+            pager.link.deadline = Deadline::after(RESTORING);
+            let has_grown = pager.bar.limits(pager.link)?.is_none_or(|(_, now)| now.maximum != limits.maximum);
+            // A terminal that was at its end follows its output, and must go on doing so.
+            let was_at_end = pages.first().is_none_or(|(end, _)| position >= *end);
+            pager.scroll_to(if was_at_end { f64::from(i32::MAX) } else { position })?;
+            self.link.deadline = deadline;
+            match paged {
+                Ok(whole) => item.node.states.set(States::PARTIAL, !whole || has_grown),
+                Err(error) if error.code == Code::Timeout && !error.is_kind("cancelled") => {}
+                Err(error) => return Err(error),
+            }
+            if !pages.is_empty() {
+                item.node.value = Some(pages.into_iter().rev().map(|(_, text)| text).collect());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Pager<'_, '_> {
+    /// Adds each screen with its position, from the last to the first. Tells whether it came to the first.
+    fn read_upward(&mut self, minimum: f64, maximum: f64, pages: &mut Vec<(f64, String)>) -> Result<bool> {
+        self.scroll_to(maximum)?;
+        let end = self.position;
+        pages.push((end, self.screen.clone()));
+        self.scroll_to(minimum)?;
+        let (first_screen, Some(row_ends)) = (self.screen.clone(), self.row_ends()?) else { return Ok(false) };
+        // GTK 3 counts rows, up to the top of the last screen. GTK 4 counts pixels, up to its bottom.
+        let rows = row_ends.len() as f64;
+        let per_screen = if end < maximum { maximum - end } else { rows };
+        let mut position = end;
+        while position - per_screen > minimum {
+            position -= per_screen;
+            self.scroll_to(position)?;
+            pages.push((position, self.screen.clone()));
+        }
+        // The first screen overlaps the second.
+        let rows_left = ((position - minimum) / per_screen * rows).round() as usize;
+        let length = rows_left.checked_sub(1).and_then(|row| row_ends.get(row)).copied().unwrap_or(0);
+        pages.push((minimum, first_screen.chars().take(length).collect()));
+        Ok(true)
+    }
+
+    fn scroll_to(&mut self, wanted: f64) -> Result<()> {
+        let bar = &self.bar.object;
+        self.link.ask(|batch| batch.set(bar.target(), VALUE, "CurrentValue", wanted))?;
+        let position = self.link.ask(|batch| bar.value(batch, "CurrentValue"))?.ok_or_else(gone)?;
+        if std::mem::replace(&mut self.position, position) == position {
+            return Ok(());
+        }
+        let before = std::mem::take(&mut self.screen);
+        let has_changed = || {
+            let length = self.link.ask(|batch| self.terminal.text_length(batch))?.ok_or_else(gone)?;
+            self.screen = self.link.ask(|batch| self.terminal.text(batch, length))?.ok_or_else(gone)?;
+            Ok(self.screen != before)
+        };
+        Deadline::after(SCROLLING).until(Duration::from_millis(1), has_changed).map(drop)
+    }
+
+    /// Where each row of the screen ends, in characters: a line that wraps has no newline to tell by. `None` if the
+    /// terminal's rows do not add up to its text.
+    fn row_ends(&mut self) -> Result<Option<Vec<usize>>> {
+        const LINE: u32 = 3;
+        let (length, mut ends) = (self.screen.chars().count(), Vec::new());
+        let mut offset = 0;
+        while offset < length && ends.len() < MAX_ROWS {
+            let asked = (offset as i32, LINE);
+            match self
+                .link
+                .ask(|batch| self.terminal.call::<(String, i32, i32)>(batch, TEXT, "GetStringAtOffset", &asked))?
+            {
+                Some((_, _, end)) if end > offset as i32 => offset = end as usize,
+                _ => return Ok(None),
+            }
+            ends.push(offset);
+        }
+        Ok(Some(ends).filter(|_| offset == length && length > 0))
+    }
+}

@@ -1,0 +1,38 @@
+//! Firefox and Thunderbird. Seen in the extended support release of Debian 12 and 13.
+
+use super::native::{self, State};
+use super::*;
+use deskhand_model::States;
+
+pub const FIREFOX: Toolkit = Toolkit {
+    library: Some("/libxul."),
+    switch: Some(("This Firefox was started without accessibility.", "with GNOME_ACCESSIBILITY=1")),
+    tree: Tree { page_text: PageText::AroundChildren, reshape, ..BROWSER.tree },
+    content: Content { conclude, ..BROWSER.content },
+    actions: Actions { counts_utf16: true, chooses_when_closed: false, ..BROWSER.actions },
+    input: Input { routes: either_route, ..BROWSER.input },
+    ..BROWSER
+};
+
+fn conclude(node: &mut Node, _: Native, answers: &Answers) {
+    // It opens a file dialog only for a real click.
+    if node.role == Role::Button && answers.attributes.get("tag").is_some_and(|tag| tag == "input") {
+        node.states |= States::WANTS_INPUT;
+    }
+}
+
+fn reshape(node: &mut Node, own: Native) {
+    fn has_button(node: &Node) -> bool {
+        node.role == Role::Button || node.children.iter().any(has_button)
+    }
+    match node.role {
+        _ if !own.state.contains(State::FOCUSABLE) => {}
+        // It lets the keyboard reach what scrolls.
+        Role::Group | Role::List if own.in_page && node.off_screen > 0 => node.states |= States::SCROLLS,
+        // It draws a page's alert over the page, and gives it no role.
+        Role::Group if !own.in_page && own.role == native::PANEL && !node.name.is_empty() && has_button(node) => {
+            node.role = Role::Dialog
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,190 @@
+//! GTK 4 and libadwaita. Seen in 4.8 and 4.18; the versions at which a quirk begins or ends are from GTK's source.
+
+use super::native::{self, State};
+use super::*;
+use deskhand_model::States;
+
+/// After 4.18, and any version that we cannot tell.
+pub const CURRENT: Toolkit = Toolkit {
+    library: Some("/libgtk-4."),
+    switch: Some(gtk3::SWITCH),
+    // It knows no screen coordinates, and logs a warning each time that they are asked for.
+    windows: Windows { coordinates: Coordinates::Window, popups: Popups::Nowhere, ..UNKNOWN.windows },
+    tree: Tree {
+        // 4.8 sets SHOWING on the frame alone, and 4.18 on everything.
+        reports_showing: false,
+        // It lists only what has been visited, so a family that looks whole there may not be.
+        cache: Cache::Objects,
+        cells_on_demand: false,
+        range_inside_scroll_bar: true,
+        visibility,
+        child_offset: Some(lost_padding),
+        wraps_button: |own| !own.state.contains(State::FOCUSABLE),
+        reshape,
+        ..UNKNOWN.tree
+    },
+    content: Content {
+        prefers_own_name: true,
+        // A button has a click and nothing else.
+        counts_actions: |_, _| false,
+        // It has the shortcut in a label, and answers `GetKeyBinding` with the space bar.
+        shortcut: None,
+        ..UNKNOWN.content
+    },
+    actions: Actions {
+        submits: true,
+        toggle_inside_combobox: true,
+        // A list view counts its children among the row widgets, but selects among the items of its model.
+        virtual_list_actions: Some("list."),
+        // Otherwise it opens a list that cannot be chosen from.
+        popup_needs_input: |role| role == Role::Combobox,
+        ..UNKNOWN.actions
+    },
+    input: Input { routes_beside_person: BOTH, takes_second_seat: true, ..UNKNOWN.input },
+    ..UNKNOWN
+};
+
+/// From 4.12 on. It answers for `AccessibleId` with an empty one.
+pub const V4_18: Toolkit = Toolkit { content: Content { has_ids: false, ..CURRENT.content }, ..CURRENT };
+
+pub const V4_10: Toolkit =
+    Toolkit { content: Content { is_placeholder_name: is_class_name, undoubled, ..V4_18.content }, ..V4_18 };
+
+/// And those before it.
+pub const V4_8: Toolkit = Toolkit {
+    tree: Tree {
+        contains_only_if_drawn: true,
+        child_offset: None,
+        // It reports a popover as if it lay at the top left of its parent.
+        is_misplaced_popover: |name| name == "GtkPopoverContent",
+        ..V4_10.tree
+    },
+    ..V4_10
+};
+
+fn visibility(seen: &Sighting) -> Option<Visibility> {
+    // From 4.10, a widget that was never drawn gives whatever was in memory for its size.
+    let has_no_size = seen.is_empty() || (seen.extents.is_some() && seen.bounds.is_none());
+    // It gives no size to the rows that it keeps ready beyond the edge of a list.
+    let is_row = seen.parent.role.is_collection() || seen.parent.is(States::OFFSCREEN);
+    has_no_size.then(|| if is_row { seen.out_of_view() } else { Visibility::Hidden })
+}
+
+/// From 4.10, a position is the sum of each ancestor's offset in the content box of the next, which leaves out every
+/// border and padding on the way. Those are nearly always equal on both sides, so a parent's is what would centre its
+/// children in it. Children that do not fill their parent leave more room than any padding, and tell nothing.
+fn lost_padding(parent: Extents, own: Native, children: &[Extents]) -> (i32, i32) {
+    const MOST_PADDING: i32 = 32;
+    const USUAL_PADDING: i32 = 8;
+    let rect = |(x, y, width, height): &Extents| Rect::<InWindow>::new(*x, *y, *width, *height);
+    let outer = rect(&parent);
+    let Some(inner) = children.iter().map(rect).filter(|own| !own.is_empty()).reduce(Rect::union) else {
+        return (0, 0);
+    };
+    // A stack's page counts its offset twice: once for itself, and once for the widget that it stands for.
+    if (inner.width, inner.height) == (outer.width, outer.height) && children.len() == 1 {
+        return (outer.x - inner.x, outer.y - inner.y);
+    }
+    let plausible = |padding: i32, most: i32| if (0..=most).contains(&padding) { padding } else { 0 };
+    let dx = (outer.width - inner.width) / 2 - (inner.x - outer.x);
+    let dy = (outer.height - inner.height) / 2 - (inner.y - outer.y);
+    let (across, down) = (plausible(dx, MOST_PADDING), plausible(dy, MOST_PADDING));
+    // A box leaves its spare room at the end of its main axis.
+    if own.state.contains(State::HORIZONTAL) {
+        (plausible(dx, down.max(USUAL_PADDING)), down)
+    } else if own.state.contains(State::VERTICAL) || native::role(own.role, own.state).is_collection() {
+        (across, plausible(dy, across.max(USUAL_PADDING)))
+    } else {
+        (across, down)
+    }
+}
+
+/// A widget that has no label is named after its class: "GtkMenuButton", "HistoryView", "__main__+Row".
+fn is_class_name(name: &str) -> bool {
+    let humps = name.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    let one_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'+'));
+    one_word
+        && (name.starts_with("__") || (name.starts_with(|first: char| first.is_ascii_uppercase()) && humps.count() > 0))
+}
+
+/// The name of a widget that its own child labels is said twice: "7 7".
+fn undoubled(name: &str) -> Option<&str> {
+    let mut halves = name.match_indices(' ').map(|(space, _)| (&name[..space], &name[space + 1..]));
+    // The first has its mnemonic, as in "_Save Save".
+    halves
+        .find(|(first, second)| !second.is_empty() && (first == second || first.replacen('_', "", 1) == *second))
+        .map(|(_, second)| second)
+}
+
+fn reshape(node: &mut Node, _: Native) {
+    fn text(node: &Node) -> Option<String> {
+        (node.role == Role::Text).then(|| node.name.clone()).or_else(|| node.children.iter().find_map(text))
+    }
+    let inner = node.children.first().is_some_and(|child| child.role == Role::Button);
+    match node.role {
+        // A menu button's action sits on a toggle inside it. An open popover follows that.
+        Role::Button if inner => {
+            let toggle = node.children.remove(0);
+            let mut outer = std::mem::replace(node, toggle);
+            node.children.append(&mut outer.children);
+            node.states = (node.states - States::CHECKABLE - States::CHECKED) | States::POPUP;
+            if !outer.name.is_empty() {
+                node.name = outer.name;
+            }
+            // In 4.18 the name of its open menu, which is its own, is added to its name.
+            if let Some(half) = undoubled(&node.name).filter(|_| node.children.iter().any(|own| own.role == Role::Menu))
+            {
+                node.name = half.into();
+            }
+            if !outer.description.is_empty() {
+                node.description = outer.description;
+            }
+        }
+        Role::Combobox if inner => node.value = text(&node.children.remove(0)).or(node.value.take()),
+        // After an item's label comes its shortcut, or the arrow of a submenu.
+        Role::MenuItem if let Some(label) = node.children.iter().position(|child| child.role == Role::Text) => {
+            match node.children.split_off(label + 1).pop() {
+                Some(last) if last.role == Role::Text => node.shortcut = last.name.to_lowercase(),
+                last => node.states.set(States::POPUP, last.is_some() || node.is(States::POPUP)),
+            }
+        }
+        role if role.is_collection() => node.states |= States::RECYCLES,
+        // 4.18 lists only the rows in view. That there are more shows in the scroll bar, which is there only if needed.
+        Role::ScrollArea => {
+            let is_upright = |bar: Rect<InWindow>| bar.height > bar.width;
+            let scrolls =
+                node.children.iter().any(|bar| bar.role == Role::ScrollBar && bar.bounds.is_some_and(is_upright));
+            for list in node.children.iter_mut().filter(|list| scrolls && list.role.is_collection()) {
+                list.off_screen = list.off_screen.max(1);
+            }
+        }
+        _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn class_names_are_told_from_words() {
+        assert!(["GtkMenuButton", "HistoryView", "__main__+Row"].into_iter().all(is_class_name));
+        assert!(!["Save", "OK", "Save As", "iPhone", "Wi-Fi", ""].into_iter().any(is_class_name));
+    }
+
+    #[test]
+    fn only_exact_halves_are_doubles() {
+        assert_eq!(["7 7", "_Save Save", "a b a b"].map(undoubled), [Some("7"), Some("Save"), Some("a b")]);
+        assert_eq!(["77", "7 8", " ", "é"].map(undoubled), [None; 4]);
+    }
+
+    #[test]
+    fn padding_is_inferred_only_where_children_fill_their_parent() {
+        let row = Native { state: State::HORIZONTAL, ..Native::default() };
+        assert_eq!(lost_padding((10, 10, 70, 34), Native::default(), &[(10, 10, 36, 24)]), (17, 5));
+        assert_eq!(lost_padding((0, 0, 500, 46), row, &[(0, 0, 34, 34), (40, 0, 34, 34)]), (0, 6));
+        assert_eq!(lost_padding((0, 40, 300, 200), Native::default(), &[(0, 80, 300, 200)]), (0, -40));
+        // Where the extents are right, nothing moves.
+        assert_eq!(lost_padding((10, 10, 70, 34), Native::default(), &[(27, 15, 36, 24)]), (0, 0));
+    }
+}

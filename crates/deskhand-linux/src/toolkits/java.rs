@@ -1,0 +1,15 @@
+//! Swing, through the ATK wrapper. Seen in OpenJDK 17.
+
+use super::{Input, POINTER, Toolkit, UNKNOWN};
+use deskhand_model::Gesture;
+
+pub const JAVA: Toolkit = Toolkit {
+    library: Some("/libawt_xawt."),
+    bridge: Some("libatk-wrapper-java-jni"),
+    input: Input {
+        // It drops keys unless it has the real focus, and takes that if it is told that it has.
+        routes: |gesture| if gesture == Gesture::Keys { &[] } else { POINTER },
+        ..UNKNOWN.input
+    },
+    ..UNKNOWN
+};
