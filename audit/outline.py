@@ -1,0 +1,56 @@
+"""What deskhand says of a window."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from typing import Any
+
+from .geometry import Rect
+from .screen import Window
+
+CUT_MARKS = ("name_omitted", "value_omitted", "children_count", "subtree_truncated")
+
+
+@dataclass(frozen=True)
+class Row:
+    role: str
+    name: str
+    value: str
+    states: frozenset[str]
+    rect: Rect | None
+    is_cut: bool
+
+    @property
+    def admits_gap(self) -> bool:
+        return self.is_cut or "opaque" in self.states
+
+
+def see(window: Window, *flags: str) -> str:
+    """The output of `see`, or its error. The timeout is generous, since speed is not what is judged here."""
+    command = [os.environ["DESKHAND"], "see", f"--window-id=w-{window.id}", "--include-bounds"]
+    command += ["--max-elements=100000", "--timeout=30s", *flags]
+    done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=60)
+    return done.stdout or done.stderr
+
+
+def parse_row(element: dict[str, Any], window: Window) -> Row:
+    bounds = element.get("bounds")
+    rect = Rect(*(round(bounds[key]) for key in Rect._fields)).moved(window.rect.x, window.rect.y) if bounds else None
+    return Row(
+        role=element["role"],
+        name=element.get("name") or "",
+        value=str(element.get("value", "")),
+        states=frozenset(element.get("states", [])),
+        rect=rect,
+        is_cut=any(element.get(mark) for mark in CUT_MARKS),
+    )
+
+
+def read_rows(window: Window) -> list[Row]:
+    """The rows that deskhand says are on screen."""
+    envelope = json.loads(see(window, "--json"))
+    if not envelope["success"]:
+        raise RuntimeError(f"see failed: {envelope['error']['code']}: {envelope['error']['message']}")
+    rows = [parse_row(element, window) for element in envelope["data"]["ui_elements"]]
+    return [row for row in rows if "offscreen" not in row.states]
