@@ -240,7 +240,18 @@ impl Tree for Linux {
     }
 
     fn formulas(&self, window: &Window, table: &Element, range: &Cells, deadline: &Deadline) -> Result<Option<Grid>> {
-        self.frame(window, deadline)??.formulas(&self.server()?.placement(window)?, table, range, deadline)
+        // An app that knows that it lacks the keyboard takes it when one of its elements is focused.
+        let attend = || match window.focused {
+            true => Ok(None),
+            false if self.routes(window, Gesture::Keys, deadline)?.contains(&Route::Events) => {
+                self.hand(window, Grip::Background(Route::Events), false, deadline).map(Some)
+            }
+            false => Err(Code::ForegroundRequired.error(
+                "Some of these formulas can be read only while the window has the keyboard.",
+                "Run `deskhand window focus --foreground` first.",
+            )),
+        };
+        self.frame(window, deadline)??.formulas(&self.server()?.placement(window)?, table, range, attend, deadline)
     }
 
     fn is_obstructed(&self, window: &Window, node: &Node, at: Point<InWindow>, deadline: &Deadline) -> Result<bool> {

@@ -25,12 +25,6 @@ pub fn parse_cell(name: &str) -> Option<(u32, u32)> {
     Some((row as u32 - 1, column - 1))
 }
 
-/// The letters of a column that is counted from zero.
-pub fn column_name(column: u32) -> String {
-    let letter = char::from(b'A' + (column % 26) as u8);
-    if column < 26 { letter.into() } else { format!("{}{letter}", column_name(column / 26 - 1)) }
-}
-
 impl Cells {
     pub fn count(&self) -> u64 {
         self.rows.len() as u64 * self.columns.len() as u64
@@ -71,7 +65,6 @@ mod tests {
             let range: Cells = format!("{a}:{b}").parse().unwrap();
             prop_assert_eq!(&range, &format!("{b}:{a}").parse().unwrap());
             let (row, column) = parse_cell(&a).unwrap();
-            prop_assert_eq!(format!("{}{}", column_name(column), row + 1), a);
             prop_assert!(range.rows.contains(&row) && range.columns.contains(&column));
         }
     }

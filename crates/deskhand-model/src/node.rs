@@ -66,8 +66,6 @@ bitflags::bitflags! {
         const PARTIAL = 1 << 12;
         /// A document whose body was read whole, but whose headers, footnotes and frames only where they are in view.
         const BODY_ONLY = 1 << 13;
-        /// A combobox that tells its value only while its list is open.
-        const HIDES_VALUE = 1 << 14;
         /// Its identifier is the name of the icon that it shows.
         const ICON = 1 << 15;
         const CHECKABLE = 1 << 16;

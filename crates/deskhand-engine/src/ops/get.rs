@@ -125,7 +125,11 @@ fn cells(cx: &Cx, view: &View, table: usize, range: &Cells, property: Property) 
     let (window, element) = (&view.window, &view[table].element);
     let rows = match property {
         _ if Region::of(element).is_some() => None,
-        Property::Formula => cx.backend.formulas(window, element, range, &cx.deadline)?,
+        Property::Formula => {
+            // It may move the cell cursor for a moment, which no action must meet.
+            let _turn = cx.engine.turns.take(crate::act::turn_key(window), &cx.deadline)?;
+            cx.backend.formulas(window, element, range, &cx.deadline)?
+        }
         _ => cx.backend.cells(window, element, range, &cx.deadline)?,
     };
     let message = format!("{} has no rows and columns.", cx.row(view, table)?.label());
@@ -162,7 +166,8 @@ fn note_gaps(cx: &Cx, view: &Arc<View>, index: usize, Outcome { data, text, .. }
         gaps.notes.push("It was not read to the end; raise --timeout, or `get` its parts.".into());
     }
     let marked = cx.with_opaque(view, index);
-    if (0..marked.len()).any(|inner| marked[inner].is(States::OPAQUE)) {
+    let own = marked.find(&view[index].element).unwrap_or(index);
+    if marked.subtree(own).any(|inner| marked[inner].is(States::OPAQUE)) {
         gaps.notes
             .push("It draws something that it does not describe; look with `deskhand see --screenshot FILE`.".into());
     }

@@ -140,7 +140,7 @@ pub fn set_number(mut act: Act, node: Node, wanted: f64, verb: &str) -> Result<O
 fn choose(mut act: Act, element: Element, label: &str) -> Result<Outcome> {
     let index = act.view.find(&element).unwrap_or_default();
     let before = act.view[index].value.clone().unwrap_or_default();
-    if tidy(&before) == tidy(label) && !act.view[index].is(States::HIDES_VALUE) {
+    if tidy(&before) == tidy(label) && !act.view[index].is(States::OPAQUE) {
         return act.unchanged("set");
     }
     if act.insists_on_hand() || !act.perform(&element, Action::Choose(label))? {

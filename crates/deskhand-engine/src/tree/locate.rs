@@ -9,7 +9,7 @@ use crate::args::{Aim, Target, Within};
 use crate::cx::Cx;
 use crate::target::Purpose;
 use crate::text::{brief, plural};
-use deskhand_model::{Code, Error, Reach, Read, Result, Role, Window, WindowId};
+use deskhand_model::{Code, Error, Reach, Read, Result, Role, States, Window, WindowId};
 use serde_json::{Value, json};
 use std::sync::Arc;
 
@@ -175,7 +175,8 @@ impl Locator {
             let mut matches = selector.matches(&view, self.root_in(&view)?);
             let near = self.within.near.as_ref().map(|text| select::nearest(&view, &matches, text));
             // A bare name may be in the far rows of a table, which are read only when nothing nearer has it.
-            let further = request.reach == Reach::Widgets && (0..view.len()).any(|index| view[index].off_screen > 0);
+            let has_more = |index: usize| view[index].off_screen > 0 || view[index].is(States::PARTIAL);
+            let further = request.reach == Reach::Widgets && (0..view.len()).any(has_more);
             if further && ((matches.is_empty() && !matches!(selector, Selector::Role(..))) || near == Some(None)) {
                 request.reach = Reach::Everything;
                 continue;

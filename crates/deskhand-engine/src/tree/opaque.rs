@@ -14,6 +14,7 @@ use std::time::Duration;
 const CAPTURE_TIMEOUT: Duration = Duration::from_millis(700);
 /// Glyphs and focus rings reach this far beyond an element's bounds.
 const OVERHANG: i32 = 3;
+const SHEET_HEADERS: i32 = 60;
 /// Marks this close make one region.
 const NEAR: i32 = 40;
 const MOST_REGIONS: usize = 4;
@@ -57,14 +58,19 @@ impl Suspects {
         let mut has_content = vec![false; view.len()];
         for index in (1..view.len()).rev() {
             let node = &view[index];
-            let describes = describes_itself(node, has_content[index]);
+            // A page's progress bar keeps the words on it to itself.
+            let hides_words = node.role == Role::Progress && view.is_within(index, |outer| outer.is(States::PAGE));
+            let describes = describes_itself(node, has_content[index]) && !hides_words;
             let is_furniture = matches!(node.role, Role::ScrollBar | Role::Separator);
             has_content[view.parent(index)] |= has_content[index] || describes;
             if describes || is_furniture || is_icon(node) {
                 // Words that have no place of their own lie somewhere in their parent.
                 let unplaced = node.role == Role::Text && node.bounds.is_none() && !node.is(States::OFFSCREEN);
                 let place = if unplaced { view[view.parent(index)].visible } else { node.visible };
-                suspects.described.extend(place.map(|place| grown(place, OVERHANG)));
+                // Around a sheet lie its row numbers and column letters.
+                let reach = if node.is(States::SHEET) { SHEET_HEADERS } else { OVERHANG };
+                let with_headers = |place: Rect<InWindow>| grown(place, OVERHANG).union(place.moved(-reach, -reach / 2));
+                suspects.described.extend(place.map(with_headers));
             } else if view.subtree(root).contains(&index)
                 && node.visible.is_some_and(|own| own.width >= 24 && own.height >= 12)
             {
@@ -100,7 +106,7 @@ impl Suspects {
                     let silent = self.silent.iter().filter(holds).find(|index| !self.covers_described(&view[**index]));
                     match (silent, self.hosts.iter().find(holds)) {
                         (Some(index), _) if counts_in(&mark, &view[*index]) => opaque.push(*index),
-                        (None, Some(host)) if mark.is_substantial() => regions.push((*host, mark.bounds)),
+                        (None, Some(host)) if mark.is_substantial() && !is_under_dialog(view, *host, &mark) => regions.push((*host, mark.bounds)),
                         _ => {}
                     }
                 }
@@ -150,6 +156,12 @@ fn describes_itself(node: &Node, has_content: bool) -> bool {
 fn is_icon(node: &Node) -> bool {
     node.role == Role::Image
         && node.bounds.is_some_and(|own| own.width.max(own.height) <= 64 || own.width == own.height && own.width <= 160)
+}
+
+/// Whether a dialog of the app's own lies over a host there.
+fn is_under_dialog(view: &View, host: usize, mark: &Mark) -> bool {
+    let covers = |node: &Node| matches!(node.role, Role::Dialog | Role::Alert) && node.visible.is_some_and(|own| own.contains(mark.bounds.centre()));
+    (view.subtree(host).end..view.len()).any(|index| covers(&view[index]))
 }
 
 /// On a canvas, anything but its border counts.

@@ -7,9 +7,9 @@ use crate::toolkits::{self, Toolkit};
 use deskhand_model::{Code, Deadline, Error, Result};
 use parking_lot::Mutex;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicBool, AtomicU32};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// An app that has said nothing for this long when time runs out is hung, not merely slow.
 const HUNG_AFTER: Duration = Duration::from_millis(800);
@@ -31,6 +31,9 @@ pub struct App {
     pub visited: AtomicU32,
     /// The toolkits of the processes that are embedded in it, by bus name.
     pub embedded: Mutex<HashMap<Arc<str>, &'static Toolkit>>,
+    /// The list of each drop-down that has been seen open.
+    pub drop_down_lists: Mutex<HashMap<Object, Object>>,
+    pub first_page_read: OnceLock<Instant>,
     /// It has been seen to say a widget's name twice.
     pub doubles_names: AtomicBool,
     /// The objects that cells of a sheet last had. Calc never frees one, so it is asked for as few as can be.
@@ -65,6 +68,8 @@ impl App {
             listed: 0.into(),
             visited: 0.into(),
             embedded: Mutex::default(),
+            drop_down_lists: Mutex::default(),
+            first_page_read: OnceLock::new(),
             doubles_names: false.into(),
             cells: Mutex::default(),
         };

@@ -6,6 +6,7 @@ use super::walk::{Item, Walk};
 use crate::toolkits::native;
 use deskhand_model::{Code, Error, InWindow, Node, Reading, Rect, Role, States};
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 impl Walk<'_> {
     pub fn assemble(mut self) -> Reading {
@@ -41,6 +42,11 @@ impl Walk<'_> {
         let childless = |index: usize| {
             self.items[index].node.off_screen == 0 && self.items[index + 1..].iter().all(|item| item.parent != index)
         };
+        let not_ready = |message, hint| Code::NotSupported.error(message, hint).kind("not_ready");
+        let is_warming_up = || self.link.app.first_page_read.get_or_init(Instant::now).elapsed() < self.frame.toolkit.windows.warm_up;
+        if self.items.iter().any(|item| item.scope.web) && is_warming_up() {
+            return Some(not_ready("The browser is still gathering the page's text.", "Read it again."));
+        }
         if !self.frame.toolkit.windows.builds_tree_on_demand || self.request.root.is_some() || !self.queue.is_empty() {
             return None;
         }
@@ -54,7 +60,7 @@ impl Walk<'_> {
                 && childless(index)
         });
         let hint = "Read it again. If it stays empty, restart the app with --force-renderer-accessibility.";
-        unbuilt.then(|| Code::NotSupported.error("The page has no accessibility tree yet.", hint).kind("not_ready"))
+        unbuilt.then(|| not_ready("The page has no accessibility tree yet.", hint))
     }
 }
 

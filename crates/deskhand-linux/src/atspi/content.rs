@@ -25,6 +25,7 @@ struct Leads {
 impl Walk<'_> {
     pub fn describe(&mut self) -> Result<()> {
         let fresh = self.described..self.items.len();
+        self.find_drop_downs(fresh.start)?;
         let leads = self.read_labels(fresh.start)?;
         self.read_titles(fresh.start)?;
         self.read_values(fresh.start, leads)?;
@@ -56,7 +57,7 @@ impl Walk<'_> {
                 && matches!(role, Role::Group | Role::Image | Role::Canvas | Role::Cell | Role::Row | Role::ListItem);
             pending.push((
                 self.has_value(item).then(|| self.inventory.interfaces(object, &mut batch)),
-                labelled.then(|| object.relations(&mut batch)),
+                labelled.then(|| item.labelled_as.as_ref().unwrap_or(object).relations(&mut batch)),
                 (self.request.details && own || (unnamed && (control || role == Role::Image)))
                     .then(|| self.inventory.description(object, &mut batch)),
                 (detailed && content.has_ids).then(|| object.get::<String>(&mut batch, ACCESSIBLE, "AccessibleId")),

@@ -35,6 +35,8 @@ pub struct Mapping {
     dy: i32,
     /// False if the toolkit may count from some other corner than we take it to.
     pub certain: bool,
+    /// The window, in the toolkit's units.
+    pub window: Extents,
 }
 
 /// A child of an app's root: a window, a dialog or a popup.
@@ -116,7 +118,7 @@ impl Frame {
             }
             Coordinates::Screen => (-content.x, -content.y),
         };
-        Ok(Mapping { scale, dx, dy, certain: true })
+        Ok(Mapping { scale, dx, dy, certain: true, window: (x, y, width, height) })
     }
 
     /// A window that draws its own frame has a shadow that the compositor does not count, or a title bar that it does.
@@ -138,7 +140,7 @@ impl Frame {
             _ => None,
         };
         let (left, top) = corner.unwrap_or((x - wider / 2, y - taller / 2));
-        Ok(Mapping { scale: 1.0, dx: -left, dy: -top, certain: corner.is_some() })
+        Ok(Mapping { scale: 1.0, dx: -left, dy: -top, certain: corner.is_some(), window: (x, y, width, height) })
     }
 
     pub(super) fn of(app: Arc<App>, object: Object) -> Self {

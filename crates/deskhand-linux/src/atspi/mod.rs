@@ -4,6 +4,7 @@ mod app;
 mod assemble;
 mod content;
 mod document;
+mod drop_down;
 mod frame;
 mod grid;
 mod hit;

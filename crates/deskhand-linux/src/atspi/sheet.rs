@@ -1,15 +1,15 @@
 //! Spreadsheets: the cells in view, and formulas.
 
-use super::app::Link;
+use super::app::{Link, gone};
 use super::frame::{Frame, Placement};
 use super::grid::{MAX_CELLS, Place, cell_texts, read_range};
-use super::object::{Handle, Object, Part};
+use super::object::{COMPONENT, Handle, Object, Part};
 use super::walk::{Candidate, Walk};
 use crate::dbus::Batch;
 use crate::toolkits::native::State;
 use crate::toolkits::{Formula, Formulas};
 use deskhand_model::{
-    Action, Cells, Code, Deadline, Element, Error, Grid, Node, Read, Result, Role, States, parse_cell,
+    Cells, Code, Deadline, Element, Error, Grid, Node, Read, Result, Role, States, parse_cell,
 };
 use std::time::Duration;
 
@@ -83,11 +83,13 @@ fn sheet_cells(link: &mut Link, sheet: &Object, mut places: Vec<Place>) -> Resul
 }
 
 impl Frame {
-    pub fn formulas(
+    /// `attend` makes the app believe that it has the keyboard, for as long as its result lives.
+    pub fn formulas<T>(
         &self,
         place: &Placement,
         table: &Element,
         range: &Cells,
+        attend: impl FnOnce() -> Result<T>,
         deadline: &Deadline,
     ) -> Result<Option<Grid>> {
         let unsupported = || Code::NotSupported.error("This app does not tell its formulas.", "Leave out --property.");
@@ -96,67 +98,93 @@ impl Frame {
         let mut truncated = Vec::new();
         let read = read_range(link, table, range, |link, cells| {
             let texts = cell_texts(link, cells, 0)?;
-            let mut attributes =
-                link.ask_each(cells.iter().flatten(), |batch, cell| cell.attributes(batch))?.into_iter();
+            let mut attributes = link.ask_each(cells.iter().flatten(), |batch, cell| cell.attributes(batch))?.into_iter();
             let with_formula = |(cell, text): (&Option<Object>, String)| {
                 let own = cell.as_ref().and_then(|_| attributes.next().flatten()).unwrap_or_default();
                 match (formulas.read)(&own) {
                     Formula::None => Some(text),
                     Formula::Whole(formula) => Some(formula),
-                    Formula::Truncated => {
-                        truncated.push(cell.clone());
-                        None
-                    }
+                    Formula::Truncated => None,
                 }
             };
             Ok(cells.iter().zip(texts).map(with_formula).collect())
         })?;
-        let mut rest = self.shown_formulas(link, place, formulas, &truncated)?.into_iter();
-        let mut whole = |cell: Option<String>| cell.or_else(|| rest.next()).unwrap_or_default();
-        Ok(read.map(|rows| rows.into_iter().map(|row| row.into_iter().map(&mut whole).collect()).collect()))
-    }
-
-    /// Reads cells while the sheet shows formulas in place of values, and leaves it showing what it did.
-    fn shown_formulas(
-        &self,
-        link: &mut Link,
-        place: &Placement,
-        formulas: &Formulas,
-        cells: &[Option<Object>],
-    ) -> Result<Vec<String>> {
-        const SWITCHING: Duration = Duration::from_secs(2);
-        const POLL: Duration = Duration::from_millis(5);
-        let all_show = |texts: &[String]| texts.iter().all(|text| text.trim_start_matches('{').starts_with('='));
-        let mut texts = cell_texts(link, cells, 0)?;
-        if all_show(&texts) {
-            return Ok(texts);
+        let Some(mut rows) = read else { return Ok(None) };
+        for (row, cells) in (range.rows.start..).zip(&mut rows) {
+            let cut = (range.columns.start..).zip(cells).filter(|(_, cell)| cell.is_none());
+            truncated.extend(cut.map(|(column, cell)| ((row as i32, column as i32), cell)));
         }
-        let window = self.read(place, &Read { menus: true, ..Read::default() }, &link.deadline)?.window;
-        let item = menu_item(&window, formulas.view_shortcut).ok_or_else(cut_short)?;
-        let switch = || self.perform(place.window, item, Action::Press, &Deadline::after(SWITCHING));
-        let mut await_texts = |link: &mut Link, wanted: bool| {
-            Deadline::after(SWITCHING)
-                .until(POLL, || {
-                    texts = cell_texts(link, cells, 0)?;
-                    Ok(all_show(&texts) == wanted)
-                })?
-                .then(|| texts.clone())
-                .ok_or_else(cut_short)
-        };
-        switch()?;
-        let shown = await_texts(link, true);
-        switch()?;
-        let shown = shown?;
-        await_texts(link, false).map(|_| shown)
+        if !truncated.is_empty() {
+            let _attention = attend()?;
+            let window = self.read(place, &Read::default(), deadline)?.window;
+            let mut bar = FormulaBar::find(link, &window, table, formulas)?;
+            let read = truncated.into_iter().try_for_each(|(place, cell)| bar.read(place).map(|text| *cell = Some(text)));
+            bar.restore().and(read)?;
+        }
+        Ok(Some(rows.into_iter().map(|row| row.into_iter().flatten().collect()).collect()))
     }
 }
 
-fn menu_item<'a>(node: &'a Node, shortcut: &str) -> Option<&'a Node> {
-    let fits = node.role == Role::MenuItem && node.shortcut == shortcut;
-    fits.then_some(node).or_else(|| node.children.iter().find_map(|child| menu_item(child, shortcut)))
+/// Shows the formula of the cell that has the cursor. Focusing a cell moves the cursor, and neither scrolls the sheet
+/// nor changes the selection.
+struct FormulaBar<'a, 'b> {
+    link: &'a mut Link<'b>,
+    sheet: Object,
+    editor: Object,
+    /// Where the cursor was.
+    cursor: Place,
 }
 
-fn cut_short() -> Error {
-    let hint = "Close any dialog or cell editor, or switch on the app's own view of formulas, and try again.";
-    Code::NotSupported.error("The app tells only the start of some of these formulas.", hint).kind("formula_truncated")
+impl<'a, 'b> FormulaBar<'a, 'b> {
+    fn find(link: &'a mut Link<'b>, window: &Node, table: &Element, formulas: &Formulas) -> Result<Self> {
+        let (sheet, all) = (Handle::of(table)?.object.clone(), subtree(window));
+        let editor = match all.iter().filter(|node| (formulas.is_editor)(node)).collect::<Vec<_>>()[..] {
+            [only] => Handle::of(&only.element)?.object.clone(),
+            [] => return Err(cut_short("the formula bar is hidden", "Show the formula bar, and try again.")),
+            _ => return Err(cut_short("a cell is being edited", "Finish the edit, and try again.")),
+        };
+        // Out of view, the cursor's place is in the name box.
+        let in_view = all.iter().filter_map(|node| Handle::of(&node.element).ok()?.part.place().filter(|_| node.is(States::FOCUSED)));
+        let fields = all.iter().filter(|node| node.role == Role::TextField).filter_map(|node| node.value.as_ref());
+        let named = fields.flat_map(|text| text.split(':')).filter_map(parse_cell).map(|(row, column)| (row as i32, column as i32));
+        let places: Vec<_> = in_view.chain(named).collect();
+        let cells = link.ask_each(&places, |batch, (row, column)| sheet.cell_at(batch, *row, *column))?;
+        let states = link.ask_each(cells.iter().flatten(), |batch, cell| cell.state(batch))?;
+        let has_cursor = |state: Option<Vec<u32>>| State::from(state.unwrap_or_default()).contains(State::FOCUSED);
+        let cursor = places.into_iter().zip(states).find_map(|(place, state)| has_cursor(state).then_some(place));
+        let cursor = cursor.ok_or_else(|| cut_short("no cell has the cursor", "Close any dialog, click a cell, and try again."))?;
+        Ok(Self { link, sheet, editor, cursor })
+    }
+
+    fn focus(&mut self, (row, column): Place) -> Result<()> {
+        let cell = self.link.ask(|batch| self.sheet.cell_at(batch, row, column))?.ok_or_else(gone)?;
+        self.link.ask(|batch| cell.call::<bool>(batch, COMPONENT, "GrabFocus", &()))?;
+        let state = State::from(self.link.ask(|batch| cell.state(batch))?.unwrap_or_default());
+        let stuck = || cut_short("the cursor cannot be moved", "Close any dialog, and try again.");
+        state.contains(State::FOCUSED).then_some(()).ok_or_else(stuck)
+    }
+
+    fn read(&mut self, place: Place) -> Result<String> {
+        self.focus(place)?;
+        let lines = self.link.ask(|batch| self.editor.children(batch))?.unwrap_or_default();
+        let lines = self.link.ask_each(&lines, |batch, line| line.text(batch, -1))?;
+        let formula = lines.into_iter().flatten().collect::<Vec<_>>().join("\n");
+        let hidden = || cut_short("the formula bar does not show one", "Unprotect the sheet, and try again.");
+        Some(formula).filter(|formula| formula.trim_start_matches('{').starts_with('=')).ok_or_else(hidden)
+    }
+
+    /// Even after the deadline.
+    fn restore(&mut self) -> Result<()> {
+        self.link.deadline = Deadline::after(Duration::from_secs(1));
+        self.focus(self.cursor)
+    }
+}
+
+fn subtree(node: &Node) -> Vec<&Node> {
+    std::iter::once(node).chain(node.children.iter().flat_map(subtree)).collect()
+}
+
+fn cut_short(why: &str, hint: &str) -> Error {
+    let message = format!("Some of these formulas can be read only in the formula bar, and {why}.");
+    Code::NotSupported.error(message, hint).kind("formula_truncated")
 }

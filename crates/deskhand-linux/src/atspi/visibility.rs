@@ -198,7 +198,7 @@ impl Walk<'_> {
         node.states = native::states(native, role, state);
         node.states.set(States::OFFSCREEN, visibility == Visibility::OffScreen);
         node.bounds = probe.bounds.filter(|bounds| !bounds.is_empty());
-        (scope.toolkit.tree.correct)(&mut node, Native { role: native, state, in_page: scope.web });
+        (scope.toolkit.tree.correct)(&mut node, Native { role: native, state: probe.state.unwrap_or_default(), in_page: scope.web });
         let mut item = Item { native, state, extents: probe.extents, ..Item::new(object, at, order, node, scope) };
         self.narrow_scope(&mut item);
         if native == native::DOCUMENT_WEB && !item.scope.whole && item.scope.wanted && !parent.scope.web {
@@ -231,10 +231,17 @@ impl Walk<'_> {
     /// Works out what of an item is visible, and what its children inherit.
     fn narrow_scope(&self, Item { node, scope, native, state, object, .. }: &mut Item) {
         let role = node.role;
-        if let Some(popup) = node.bounds.filter(|_| !role.is_control()).and_then(|bounds| self.popup_at(bounds)) {
+        // A panel that lies under a popup may have its size, but reaches out from under it.
+        let is_inside = |popup: &Rect<InWindow>| {
+            let shared = |own: Rect<InWindow>| own.intersect(*popup).is_some_and(|part| part.area() * 10 >= own.area() * 9);
+            role != Role::Group || node.bounds.is_some_and(shared)
+        };
+        let popup = node.bounds.filter(|_| !role.is_control()).and_then(|bounds| self.popup_at(bounds));
+        if let Some(popup) = popup.filter(is_inside) {
             scope.clip = popup;
             node.states |= States::OVERLAY;
-        } else if role == Role::Menu && scope.toolkit.is_browser {
+        } else if role == Role::Menu && (scope.toolkit.is_browser || (scope.in_bar && self.window.has_menu_open())) {
+            // Its items lie in a popup, whatever clips the menu bar.
             scope.clip = EVERYWHERE;
         }
         node.visible = node.bounds.filter(|_| !node.is(States::OFFSCREEN)).and_then(|own| own.intersect(scope.clip));

@@ -67,6 +67,8 @@ pub struct Item {
     /// As its toolkit gave them.
     pub extents: Option<Extents>,
     pub answers: Answers,
+    /// A hidden object that has its label.
+    pub labelled_as: Option<Object>,
     /// What its children inherit.
     pub scope: Scope,
     /// The text of a container in a page, where plain text has no objects. U+FFFC stands for a child.
@@ -139,7 +141,7 @@ impl Frame {
         let mut node = Node::new(self.object.element(Part::Whole), Role::Window);
         (node.bounds, node.visible) = (Some(scope.clip), Some(scope.clip));
         (self.toolkit.tree.correct)(&mut node, Native::default());
-        let root = Item::new(self.object.clone(), 0, 0, node, scope);
+        let root = Item { extents: Some(mapping.window), ..Item::new(self.object.clone(), 0, 0, node, scope) };
         let mut walk = Walk {
             inventory: Inventory::take(&mut link)?,
             link,
@@ -200,6 +202,7 @@ impl Item {
             node,
             extents: None,
             answers: Answers::default(),
+            labelled_as: None,
             scope,
             hypertext: String::new(),
             runs: Vec::new(),
@@ -230,6 +233,7 @@ impl Walk<'_> {
         self.drain()?;
         self.make_tooltip()?;
         self.describe()?;
+        self.read_drop_downs()?;
         self.place_runs()?;
         self.check_window()?;
         self.read_scrollback()
@@ -285,7 +289,7 @@ impl Walk<'_> {
             let plain = match item.scope.web {
                 true => matches!(item.node.role, Role::Cell | Role::Row | Role::Heading),
                 false => matches!(item.native, native::FILLER | native::PANEL),
-            } && !item.state.contains(State::MANAGES_DESCENDANTS)
+            } && item.state & (State::VISIBLE | State::MANAGES_DESCENDANTS) == State::VISIBLE
                 && item.scope.depth < MAX_DEPTH;
             let nameless =
                 matches!(item.native, native::SCROLL_BAR | native::VIEWPORT) || item.node.role == Role::Separator;
@@ -340,8 +344,14 @@ impl Walk<'_> {
             self.items[index].node.unread += count as usize;
         }
         let children = self.link.ask_each(&counted, |batch, (index, _)| self.items[*index].object.children(batch))?;
-        families
-            .extend(counted.iter().zip(children).map(|((index, _), children)| (*index, children.unwrap_or_default())));
+        for ((index, count), children) in counted.into_iter().zip(children) {
+            let mut children = children.unwrap_or_default();
+            // A socket names what is embedded in it only when it is asked for that one child.
+            if children.is_empty() && count == 1 {
+                children.extend(self.link.ask(|batch| self.items[index].object.child(batch, 0))?);
+            }
+            families.push((index, children));
+        }
         for (index, children) in families {
             self.enqueue(index, children.into_iter().enumerate());
         }

@@ -7,6 +7,8 @@ use deskhand_model::States;
 pub const FIREFOX: Toolkit = Toolkit {
     library: Some("/libxul."),
     switch: Some(("This Firefox was started without accessibility.", "with GNOME_ACCESSIBILITY=1")),
+    // It fetches each kind of fact from its pages only once that has been asked for.
+    windows: Windows { warm_up: Duration::from_millis(250), ..BROWSER.windows },
     tree: Tree { page_text: PageText::AroundChildren, reshape, ..BROWSER.tree },
     content: Content { conclude, ..BROWSER.content },
     actions: Actions { counts_utf16: true, chooses_when_closed: false, ..BROWSER.actions },

@@ -17,6 +17,7 @@ mod webkit;
 use deskhand_model::{Code, Error, Gesture, InWindow, Node, Rect, Role, Route};
 use native::State;
 use std::collections::HashMap;
+use std::time::Duration;
 
 pub type Extents = (i32, i32, i32, i32);
 pub type Attributes = HashMap<String, String>;
@@ -47,6 +48,8 @@ pub struct Windows {
     pub pages_in_pixels: bool,
     /// It builds its tree only once it is asked what only a screen reader would ask, and may do so late.
     pub builds_tree_on_demand: bool,
+    /// How long after it is first asked about a page it may still leave out text.
+    pub warm_up: Duration,
     /// What a top level is, by its native role and name, where the role alone would mislead.
     pub role: fn(u32, &str) -> Option<Role>,
     /// It does not say which dialogs are modal.
@@ -107,6 +110,8 @@ pub struct Content {
     pub counts_actions: fn(Role, Native) -> bool,
     /// A cell that is a checkbox differs from any other only in its first action.
     pub toggles_in_cells: bool,
+    /// It builds a drop-down from a hidden combobox, a toggle button and a window with a table.
+    pub builds_drop_downs: bool,
     /// A label's name may be stale or a description, and its text is what shows.
     pub labels_by_text: bool,
     /// A menu item's chord, from its label and what `GetKeyBinding` gives.
@@ -208,10 +213,10 @@ pub enum ComboboxName {
 
 /// How a sheet tells its formulas.
 pub struct Formulas {
-    /// From a cell's attributes.
+    /// From a cell's attributes. One that is truncated there is read in the formula bar.
     pub read: fn(&Attributes) -> Formula,
-    /// The chord of the menu item that makes cells show their formulas. Unlike its label, it is the same in any language.
-    pub view_shortcut: &'static str,
+    /// Whether an element is the formula bar, or inside the document, the editor of a cell.
+    pub is_editor: fn(&Node) -> bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -279,6 +284,7 @@ pub const UNKNOWN: Toolkit = Toolkit {
         decoration: Decoration::Unknown,
         pages_in_pixels: false,
         builds_tree_on_demand: false,
+        warm_up: Duration::ZERO,
         role: |_, _| None,
         hides_modality: false,
         popups: Popups::TopLevels,
@@ -312,6 +318,7 @@ pub const UNKNOWN: Toolkit = Toolkit {
         // Asked of anything else, ATK would log an error.
         counts_actions: |role, _| matches!(role, Role::Button | Role::Link),
         toggles_in_cells: false,
+        builds_drop_downs: false,
         labels_by_text: false,
         shortcut: Some(atk_shortcut),
         conclude: |_, _, _| {},

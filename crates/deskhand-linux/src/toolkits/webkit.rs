@@ -1,6 +1,7 @@
 //! WebKitGTK, whose pages live in a process of their own, inside a GTK window. Seen in 2.50 and 2.54.
 
 use super::*;
+use deskhand_model::States;
 
 /// How the path of its topmost object begins.
 pub const OBJECT_PATH: &str = "/org/a11y/webkit/";
@@ -8,11 +9,31 @@ pub const OBJECT_PATH: &str = "/org/a11y/webkit/";
 pub const WEBKIT: Toolkit = Toolkit {
     // Its window is the web view.
     windows: Windows { coordinates: Coordinates::Window, ..BROWSER.windows },
-    tree: Tree { page_text: PageText::IncludingChildren, visibility, ..BROWSER.tree },
+    tree: Tree { page_text: PageText::IncludingChildren, visibility, correct, reshape, ..BROWSER.tree },
     ..BROWSER
 };
 
 /// The two objects above a page have no states to speak of. The web view around them has, and it shows.
 fn visibility(seen: &Sighting) -> Option<Visibility> {
     (!seen.parent_native.in_page && seen.role != Some(native::SCROLL_BAR)).then_some(Visibility::Shown)
+}
+
+/// A date or time is a field that has no text, and has its parts as children.
+fn correct(node: &mut Node, own: Native) {
+    let is_field = own.state.intersects(State::EDITABLE | State::READ_ONLY) || !own.state.contains(State::FOCUSABLE);
+    if node.role == Role::TextField && !is_field {
+        (node.role, node.states) = (Role::Group, node.states - States::READONLY);
+    }
+}
+
+/// In 2.50, a control inside its label is named after all of the label, its own value included.
+fn reshape(node: &mut Node, own: Native) {
+    if own.role == native::LABEL
+        && let [label, control, ..] = &mut node.children[..]
+        && label.role == Role::Text
+        && !label.name.trim().is_empty()
+        && control.name.starts_with(&label.name)
+    {
+        control.name.clone_from(&label.name);
+    }
 }
