@@ -47,6 +47,8 @@ struct Entry {
     names: Vec<String>,
     command: Vec<String>,
     in_terminal: bool,
+    /// `None` if the menu leaves it out.
+    menu_name: Option<String>,
 }
 
 /// The program that a name stands for, and the arguments that its desktop entry gives it.
@@ -73,6 +75,18 @@ pub fn find(name: &str, caller: &Caller) -> Result<(PathBuf, Vec<String>, Progra
     let installed = entry.as_ref().is_some_and(|entry| !entry.in_terminal);
     let names = file_name(&path).into_iter().chain(entry.into_iter().flat_map(|entry| entry.names)).collect();
     Ok((path, fixed, Program { names, installed }))
+}
+
+pub fn installed(caller: &Caller) -> Vec<Program> {
+    let program = |entry: Entry| {
+        let path = find_program(&entry.command[0], caller).filter(|_| !entry.in_terminal)?;
+        let file_name = path.file_name().map(|name| name.to_string_lossy().into_owned());
+        Some(Program {
+            names: [entry.menu_name?].into_iter().chain(entry.names).chain(file_name).collect(),
+            installed: true,
+        })
+    };
+    entries(caller).filter_map(program).collect()
 }
 
 impl Plan {
@@ -238,6 +252,7 @@ impl Entry {
             names: names.into_iter().flatten().map(String::from).collect(),
             command,
             in_terminal: value("Terminal") == Some("true"),
+            menu_name: value("Name").filter(|_| value("NoDisplay") != Some("true")).map(String::from),
         })
     }
 }

@@ -124,6 +124,10 @@ impl Host for Linux {
         launch::find(name, caller).map(|(.., program)| program)
     }
 
+    fn installed_apps(&self, caller: &Caller) -> Result<Vec<Program>> {
+        Ok(launch::installed(caller))
+    }
+
     fn launch(&self, launch: &Launch, deadline: &Deadline) -> Result<Box<dyn Launched>> {
         let server = self.server()?;
         let plan = launch::Plan::new(launch, server.accessibility_bus())?;

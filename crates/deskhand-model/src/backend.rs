@@ -19,6 +19,9 @@ pub trait Host {
 
     /// What `launch` would start under this name.
     fn find_app(&self, name: &str, caller: &Caller) -> Result<Program>;
+
+    /// The apps of the desktop's menu. The first name of each is the one that a person knows.
+    fn installed_apps(&self, caller: &Caller) -> Result<Vec<Program>>;
     fn launch(&self, launch: &Launch, deadline: &Deadline) -> Result<Box<dyn Launched>>;
 
     /// The program and arguments that a process was started with, and where.

@@ -3,7 +3,11 @@ use crate::arranging::Ending;
 
 /// List the apps that have windows
 #[derive(Args)]
-pub struct List {}
+pub struct List {
+    /// The apps that can be launched by name instead
+    #[arg(long)]
+    installed: bool,
+}
 
 /// Ask an app to close its windows, and wait until it has ended; a question about unsaved work is shown and left open
 #[derive(Args)]
@@ -39,9 +43,12 @@ pub struct Unhide {
 }
 
 impl Op for List {
-    const SPEC: Spec = Spec::read("app list", &["app list"]);
+    const SPEC: Spec = Spec::read("app list", &["app list", "app list --installed"]);
 
     fn run(self, cx: &mut Cx) -> Result<Outcome> {
+        if self.installed {
+            return installed(cx);
+        }
         let mut windows = cx.windows()?;
         windows.retain(|window| window.kind != deskhand_model::Kind::Notification);
         let (mut apps, mut lines) = (Vec::new(), Vec::new());
@@ -67,6 +74,20 @@ impl Op for List {
             if lines.is_empty() { "No app has a window.".into() } else { lines.join("\n") },
         ))
     }
+}
+
+fn installed(cx: &Cx) -> Result<Outcome> {
+    let programs = cx.backend.installed_apps(&cx.request.caller)?;
+    let permitted = programs.into_iter().filter(|program| cx.permit_app(&program.names).is_ok());
+    let mut names: Vec<_> = permitted.filter_map(|program| program.names.into_iter().next()).collect();
+    names.sort_by_key(|name| name.to_lowercase());
+    names.dedup();
+    let lines: Vec<_> = names.iter().map(|name| word(name)).collect();
+    let apps: Vec<_> = names.iter().map(|name| json!({"name": name})).collect();
+    Ok(Outcome::new(
+        json!({"apps": apps}),
+        if lines.is_empty() { "No app is installed.".into() } else { lines.join("\n") },
+    ))
 }
 
 impl Op for Quit {

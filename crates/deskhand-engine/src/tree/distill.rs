@@ -251,7 +251,9 @@ fn drop_labels(items: &mut [Item]) {
                 && !named.role.is_item();
             if text.role == Role::Text
                 && labelled
-                && (label < control || named.role.is_two_state() || text.bounds.zip(named.bounds).is_some_and(|(text, own)| text.x < own.x))
+                && (label < control
+                    || named.role.is_two_state()
+                    || text.bounds.zip(named.bounds).is_some_and(|(text, own)| text.x < own.x))
                 && bare(text) == bare(named)
             {
                 items[label].shown = false;

@@ -63,7 +63,9 @@ impl Cx<'_> {
     pub fn opaque_gaps(&self, view: &Arc<View>, root: usize) -> Result<Gaps> {
         let mut gaps = Gaps::default();
         let marked = self.with_opaque(view, root);
-        let opaque = marked.subtree(marked.find(&view[root].element).unwrap_or(root)).filter(|index| marked[*index].is(States::OPAQUE));
+        let opaque = marked
+            .subtree(marked.find(&view[root].element).unwrap_or(root))
+            .filter(|index| marked[*index].is(States::OPAQUE));
         gaps.opaque = opaque.take(MOST_LISTED).map(|index| self.row(&marked, index)).collect::<Result<_>>()?;
         if !gaps.opaque.is_empty() {
             let rows: Vec<_> = gaps.opaque.iter().map(Row::to_string).collect();

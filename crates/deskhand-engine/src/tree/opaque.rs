@@ -69,7 +69,8 @@ impl Suspects {
                 let place = if unplaced { view[view.parent(index)].visible } else { node.visible };
                 // Around a sheet lie its row numbers and column letters.
                 let reach = if node.is(States::SHEET) { SHEET_HEADERS } else { OVERHANG };
-                let with_headers = |place: Rect<InWindow>| grown(place, OVERHANG).union(place.moved(-reach, -reach / 2));
+                let with_headers =
+                    |place: Rect<InWindow>| grown(place, OVERHANG).union(place.moved(-reach, -reach / 2));
                 suspects.described.extend(place.map(with_headers));
             } else if view.subtree(root).contains(&index)
                 && node.visible.is_some_and(|own| own.width >= 24 && own.height >= 12)
@@ -106,7 +107,9 @@ impl Suspects {
                     let silent = self.silent.iter().filter(holds).find(|index| !self.covers_described(&view[**index]));
                     match (silent, self.hosts.iter().find(holds)) {
                         (Some(index), _) if counts_in(&mark, &view[*index]) => opaque.push(*index),
-                        (None, Some(host)) if mark.is_substantial() && !is_under_dialog(view, *host, &mark) => regions.push((*host, mark.bounds)),
+                        (None, Some(host)) if mark.is_substantial() && !is_under_dialog(view, *host, &mark) => {
+                            regions.push((*host, mark.bounds))
+                        }
                         _ => {}
                     }
                 }
@@ -160,7 +163,10 @@ fn is_icon(node: &Node) -> bool {
 
 /// Whether a dialog of the app's own lies over a host there.
 fn is_under_dialog(view: &View, host: usize, mark: &Mark) -> bool {
-    let covers = |node: &Node| matches!(node.role, Role::Dialog | Role::Alert) && node.visible.is_some_and(|own| own.contains(mark.bounds.centre()));
+    let covers = |node: &Node| {
+        matches!(node.role, Role::Dialog | Role::Alert)
+            && node.visible.is_some_and(|own| own.contains(mark.bounds.centre()))
+    };
     (view.subtree(host).end..view.len()).any(|index| covers(&view[index]))
 }
 

@@ -7,8 +7,8 @@ use crate::toolkits::{self, Toolkit};
 use deskhand_model::{Code, Deadline, Error, Result};
 use parking_lot::Mutex;
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
 use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 /// An app that has said nothing for this long when time runs out is hung, not merely slow.

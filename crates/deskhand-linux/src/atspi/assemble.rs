@@ -43,7 +43,8 @@ impl Walk<'_> {
             self.items[index].node.off_screen == 0 && self.items[index + 1..].iter().all(|item| item.parent != index)
         };
         let not_ready = |message, hint| Code::NotSupported.error(message, hint).kind("not_ready");
-        let is_warming_up = || self.link.app.first_page_read.get_or_init(Instant::now).elapsed() < self.frame.toolkit.windows.warm_up;
+        let is_warming_up =
+            || self.link.app.first_page_read.get_or_init(Instant::now).elapsed() < self.frame.toolkit.windows.warm_up;
         if self.items.iter().any(|item| item.scope.web) && is_warming_up() {
             return Some(not_ready("The browser is still gathering the page's text.", "Read it again."));
         }

@@ -41,7 +41,8 @@ impl Walk<'_> {
 
     pub fn read_drop_downs(&mut self) -> Result<()> {
         let is_in_popup = |index: usize| self.lineage(index).any(|outer| self.items[outer].native == native::WINDOW);
-        let open_list = (0..self.items.len()).find(|index| self.items[*index].node.role == Role::Table && is_in_popup(*index));
+        let open_list =
+            (0..self.items.len()).find(|index| self.items[*index].node.role == Role::Table && is_in_popup(*index));
         let open_list = open_list.map(|index| self.items[index].object.clone());
         for Item { object, node, .. } in self.items.iter_mut().filter(|item| item.labelled_as.is_some()) {
             let mut lists = self.link.app.drop_down_lists.lock();

@@ -51,7 +51,10 @@ impl Walk<'_> {
                 continue;
             }
             family.sort_unstable();
-            let own_text = |child: &Item| child.hypertext.clone();
+            let own_text = |child: &Item| match child.node.role {
+                Role::SpinButton => child.node.value.clone().unwrap_or_default(),
+                _ => child.hypertext.clone(),
+            };
             let children: Vec<_> =
                 family.iter().map(|(order, child)| (*order, own_text(&self.items[*child]))).collect();
             let ranges = match item.scope.toolkit.tree.page_text {

@@ -8,9 +8,7 @@ use super::walk::{Candidate, Walk};
 use crate::dbus::Batch;
 use crate::toolkits::native::State;
 use crate::toolkits::{Formula, Formulas};
-use deskhand_model::{
-    Cells, Code, Deadline, Element, Error, Grid, Node, Read, Result, Role, States, parse_cell,
-};
+use deskhand_model::{Cells, Code, Deadline, Element, Error, Grid, Node, Read, Result, Role, States, parse_cell};
 use std::time::Duration;
 
 impl Walk<'_> {
@@ -98,7 +96,8 @@ impl Frame {
         let mut truncated = Vec::new();
         let read = read_range(link, table, range, |link, cells| {
             let texts = cell_texts(link, cells, 0)?;
-            let mut attributes = link.ask_each(cells.iter().flatten(), |batch, cell| cell.attributes(batch))?.into_iter();
+            let mut attributes =
+                link.ask_each(cells.iter().flatten(), |batch, cell| cell.attributes(batch))?.into_iter();
             let with_formula = |(cell, text): (&Option<Object>, String)| {
                 let own = cell.as_ref().and_then(|_| attributes.next().flatten()).unwrap_or_default();
                 match (formulas.read)(&own) {
@@ -118,7 +117,8 @@ impl Frame {
             let _attention = attend()?;
             let window = self.read(place, &Read::default(), deadline)?.window;
             let mut bar = FormulaBar::find(link, &window, table, formulas)?;
-            let read = truncated.into_iter().try_for_each(|(place, cell)| bar.read(place).map(|text| *cell = Some(text)));
+            let read =
+                truncated.into_iter().try_for_each(|(place, cell)| bar.read(place).map(|text| *cell = Some(text)));
             bar.restore().and(read)?;
         }
         Ok(Some(rows.into_iter().map(|row| row.into_iter().flatten().collect()).collect()))
@@ -144,15 +144,21 @@ impl<'a, 'b> FormulaBar<'a, 'b> {
             _ => return Err(cut_short("a cell is being edited", "Finish the edit, and try again.")),
         };
         // Out of view, the cursor's place is in the name box.
-        let in_view = all.iter().filter_map(|node| Handle::of(&node.element).ok()?.part.place().filter(|_| node.is(States::FOCUSED)));
+        let in_view = all
+            .iter()
+            .filter_map(|node| Handle::of(&node.element).ok()?.part.place().filter(|_| node.is(States::FOCUSED)));
         let fields = all.iter().filter(|node| node.role == Role::TextField).filter_map(|node| node.value.as_ref());
-        let named = fields.flat_map(|text| text.split(':')).filter_map(parse_cell).map(|(row, column)| (row as i32, column as i32));
+        let named = fields
+            .flat_map(|text| text.split(':'))
+            .filter_map(parse_cell)
+            .map(|(row, column)| (row as i32, column as i32));
         let places: Vec<_> = in_view.chain(named).collect();
         let cells = link.ask_each(&places, |batch, (row, column)| sheet.cell_at(batch, *row, *column))?;
         let states = link.ask_each(cells.iter().flatten(), |batch, cell| cell.state(batch))?;
         let has_cursor = |state: Option<Vec<u32>>| State::from(state.unwrap_or_default()).contains(State::FOCUSED);
         let cursor = places.into_iter().zip(states).find_map(|(place, state)| has_cursor(state).then_some(place));
-        let cursor = cursor.ok_or_else(|| cut_short("no cell has the cursor", "Close any dialog, click a cell, and try again."))?;
+        let cursor = cursor
+            .ok_or_else(|| cut_short("no cell has the cursor", "Close any dialog, click a cell, and try again."))?;
         Ok(Self { link, sheet, editor, cursor })
     }
 

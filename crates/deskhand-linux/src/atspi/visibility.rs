@@ -198,7 +198,10 @@ impl Walk<'_> {
         node.states = native::states(native, role, state);
         node.states.set(States::OFFSCREEN, visibility == Visibility::OffScreen);
         node.bounds = probe.bounds.filter(|bounds| !bounds.is_empty());
-        (scope.toolkit.tree.correct)(&mut node, Native { role: native, state: probe.state.unwrap_or_default(), in_page: scope.web });
+        (scope.toolkit.tree.correct)(
+            &mut node,
+            Native { role: native, state: probe.state.unwrap_or_default(), in_page: scope.web },
+        );
         let mut item = Item { native, state, extents: probe.extents, ..Item::new(object, at, order, node, scope) };
         self.narrow_scope(&mut item);
         if native == native::DOCUMENT_WEB && !item.scope.whole && item.scope.wanted && !parent.scope.web {
@@ -233,7 +236,8 @@ impl Walk<'_> {
         let role = node.role;
         // A panel that lies under a popup may have its size, but reaches out from under it.
         let is_inside = |popup: &Rect<InWindow>| {
-            let shared = |own: Rect<InWindow>| own.intersect(*popup).is_some_and(|part| part.area() * 10 >= own.area() * 9);
+            let shared =
+                |own: Rect<InWindow>| own.intersect(*popup).is_some_and(|part| part.area() * 10 >= own.area() * 9);
             role != Role::Group || node.bounds.is_some_and(shared)
         };
         let popup = node.bounds.filter(|_| !role.is_control()).and_then(|bounds| self.popup_at(bounds));

@@ -160,7 +160,7 @@ pub const PRESS_ACTIONS: &[&str] = &[
 /// Whether an action says no more than the element's role does.
 pub fn is_standard_action(name: &str) -> bool {
     const OTHERS: &str = "dodefault clickancestor showcontextmenu menu setfocus increase decrease increment decrement \
-        edit expand collapse close release";
+        push edit expand collapse close release";
     const PREFIXES: &str = "scroll increment decrement expand clipboard. selection. text. misc. menu. link. list. \
         listitem. default. window. spin. buffer. source. sourceview.";
     let name = name.to_ascii_lowercase();

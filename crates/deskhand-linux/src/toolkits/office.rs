@@ -10,11 +10,7 @@ pub const DIALOGS: Toolkit = Toolkit {
     library: Some("/libvclplug_"),
     // It would list thousands of objects.
     tree: Tree { cache: Cache::Nothing, reshape: reshape_dialog, ..GTK3.tree },
-    content: Content {
-        builds_drop_downs: true,
-        formulas: Some(Formulas { read: formula, is_editor }),
-        ..GTK3.content
-    },
+    content: Content { builds_drop_downs: true, formulas: Some(Formulas { read: formula, is_editor }), ..GTK3.content },
     // It has one focus for all its windows.
     input: Input { routes_beside_person: &[], takes_second_seat: false, ..GTK3.input },
     ..GTK3

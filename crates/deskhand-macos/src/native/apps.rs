@@ -128,12 +128,17 @@ impl Front for Keyboard {
     }
 }
 
+fn app_folders(caller: &Caller) -> impl Iterator<Item = PathBuf> {
+    FOLDERS
+        .into_iter()
+        .map(PathBuf::from)
+        .chain(caller.variable("HOME").map(|home| Path::new(home).join("Applications")))
+}
+
 /// A bundle or a plain program.
 fn find(name: &str, caller: &Caller) -> Result<(PathBuf, Program)> {
     let installed = || {
-        let home = caller.variable("HOME").map(|home| Path::new(home).join("Applications"));
-        let folders = FOLDERS.into_iter().map(PathBuf::from).chain(home);
-        let by_name = folders
+        let by_name = app_folders(caller)
             .map(|folder| folder.join(format!("{}.app", name.trim_end_matches(".app"))))
             .find(|path| path.is_dir());
         let by_id =
@@ -210,6 +215,12 @@ impl Host for Mac {
 
     fn find_app(&self, name: &str, caller: &Caller) -> Result<Program> {
         find(name, caller).map(|(_, program)| program)
+    }
+
+    fn installed_apps(&self, caller: &Caller) -> Result<Vec<Program>> {
+        let files = app_folders(caller).flat_map(|folder| std::fs::read_dir(folder).into_iter().flatten().flatten());
+        let bundles = files.map(|file| file.path()).filter(|path| path.extension().is_some_and(|own| own == "app"));
+        Ok(bundles.filter_map(|path| Some(find(&stem(&path)?, caller).ok()?.1)).collect())
     }
 
     fn launch(&self, launch: &Launch, _: &Deadline) -> Result<Box<dyn Launched>> {

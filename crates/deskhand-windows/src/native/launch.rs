@@ -54,13 +54,16 @@ fn is_program(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exe")) && path.symlink_metadata().is_ok()
 }
 
-fn find(name: &str, caller: &Caller) -> Result<(Found, Program)> {
-    let is_path = name.contains(std::path::is_separator);
-    let names_of = |found: &Found| match found {
+fn names_of(found: &Found) -> Vec<String> {
+    match found {
         Found::Program(path) => process::names(path),
         // As in Microsoft.WindowsCalculator_8wekyb3d8bbwe!App.
         Found::Store(id) => vec![id.clone()],
-    };
+    }
+}
+
+fn find(name: &str, caller: &Caller) -> Result<(Found, Program)> {
+    let is_path = name.contains(std::path::is_separator);
     let in_menu = if is_path { Vec::new() } else { installed().unwrap_or_default() };
     let is_it = |(shown, found): &(String, Found)| {
         names_of(found).iter().chain([shown]).any(|own| own.eq_ignore_ascii_case(name))
@@ -195,6 +198,14 @@ impl Host for Win {
 
     fn find_app(&self, name: &str, caller: &Caller) -> Result<Program> {
         find(name, caller).map(|(_, program)| program)
+    }
+
+    fn installed_apps(&self, _: &Caller) -> Result<Vec<Program>> {
+        let apps = installed().map_err(|error| {
+            Code::NotSupported.error(format!("The Start menu cannot be read: {error}"), "Launch an app by its path.")
+        })?;
+        let program = |(shown, found)| Program { names: [vec![shown], names_of(&found)].concat(), installed: true };
+        Ok(apps.into_iter().map(program).collect())
     }
 
     fn launch(&self, launch: &Launch, _: &Deadline) -> Result<Box<dyn Launched>> {

@@ -83,3 +83,16 @@ fn a_field_takes_keys_after_a_gtk_4_menu_has_hidden_the_focus() {
     desktop.run("type '2*512' --on textfield: --nth 1 --clear --return").ok();
     desktop.run("verify --text 1024").ok();
 }
+
+#[test]
+fn an_installed_app_is_listed_by_a_name_that_launches_it() {
+    let desktop = desktop();
+    let listed = |name: &str| {
+        let apps = desktop.run("app list --installed").ok();
+        apps.data("apps").as_array().unwrap().iter().any(|app| app["name"] == name)
+    };
+    assert!(listed("Mousepad") && listed("Calculator"));
+    assert_eq!(desktop.run("app launch Mousepad").ok().data("window")["app"], "mousepad");
+    desktop.configure("[policy]\ndenied_apps = [\"gnome-calculator\"]");
+    assert!(listed("Mousepad") && !listed("Calculator"));
+}

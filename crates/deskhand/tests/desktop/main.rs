@@ -10,6 +10,7 @@ mod background;
 mod batch;
 mod browser;
 mod clipboard;
+mod completeness;
 mod describing;
 mod documents;
 mod faults;

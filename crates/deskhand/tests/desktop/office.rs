@@ -1,4 +1,4 @@
-//! LibreOffice Calc, whose sheet has billions of cells.
+//! LibreOffice: Calc, whose sheet has billions of cells, and Writer, which lists only the paragraphs in view.
 
 use crate::background::{UNICODE, unnoticed};
 use crate::{Cells, desktop};
@@ -31,6 +31,68 @@ fn a_sheet_is_read_at_its_top_and_far_down() {
         "Calc grew from {before} to {} kB",
         usage(calc.pid).resident_kb
     );
+}
+
+#[test]
+fn a_sheet_shows_its_grid_formulas_and_drop_downs() {
+    let desktop = desktop();
+    let calc = desktop.form(Toolkit::Calc);
+    let mut cells = Cells::default();
+    cells.run("cells come a row to a line", || {
+        assert!(desktop.text("see").contains("cells A2=\"Tea\" B2=3.5\n"));
+        let seen = desktop.run("see").ok();
+        let table = seen.rows().into_iter().find(|row| row["role"] == "table").unwrap()["id"].as_str().unwrap();
+        let inside = desktop.run(&format!("see --root {table}")).ok();
+        assert!(inside.row("B4")["value"] == "15.5" && !inside.shows("Bold"));
+    });
+    cells.run("the formula bar is read", || {
+        desktop.run("click cell:B4").confirmed();
+        assert!(desktop.run("see").ok().rows().iter().any(|row| row["value"] == "=SUM(B2:B3)"));
+    });
+    cells.run("an open menu is read", || {
+        assert!(desktop.run("click menuitem:Data").confirmed().shows("Sort..."));
+        desktop.run("press Escape").confirmed();
+    });
+    cells.run("a selection is summed up", || {
+        desktop.run("click cell:A1").confirmed();
+        let selected = desktop.run("click cell:B4 --modifiers shift").confirmed();
+        assert!(selected.rows().iter().filter(|row| row["role"] == "cell").count() < 6, "{}", selected.json);
+    });
+    cells.run("formulas are read, and the cursor and the person are left alone", || {
+        desktop.run("click cell:A2").confirmed();
+        calc.logs_such("view", "at A2", |view| view.as_str().is_some_and(|view| view.starts_with("0/1/")));
+        let (view, user) = (calc.last("view"), desktop.user_typing_on_top());
+        unnoticed(&mut Cells::default(), &user, "formulas", || {
+            let got = desktop.run("get --range A3:B4 --property formula").ok();
+            assert_eq!(got.data("rows"), &json!([["Café", "12"], ["", "=SUM(B2:B3)"]]));
+            assert_eq!(desktop.run("get cell:B4 --property formula").ok().data("value"), "=SUM(B2:B3)");
+        });
+        calc.logs("view", view);
+    });
+    cells.run("a drop-down is read and set", || {
+        desktop.run("drag --from cell:A1 --to cell:B3").ok();
+        desktop.run("menu click --path 'Data > Sort...' --until button:OK").confirmed();
+        assert_eq!(desktop.run("get combobox:Column --nth 1").ok().data("complete"), false);
+        desktop.run("set-value Price --on combobox:Column --nth 1").confirmed();
+        assert_eq!(desktop.run("get combobox:Column --nth 1").ok().data("value"), "Price");
+        desktop.run("click radio:Descending --nth 1").confirmed();
+        desktop.run("click button:OK").confirmed();
+        calc.logs_such("cells", "sorted by price", |cells| cells[1][0] == "Café" && cells[2][0] == "Tea");
+    });
+}
+
+#[test]
+fn a_long_document_is_read_whole() {
+    let desktop = desktop();
+    desktop.script("report.py writer");
+    desktop.await_window("--app writer", "--text P1K1");
+    assert!(desktop.text("see").contains("(more text may be off screen)"));
+    let found = crate::completeness::reads_the_whole_report(&desktop);
+    assert_eq!(found.rows().len(), 1);
+    // It could be in a footnote of a page that is out of view.
+    assert_eq!(desktop.run("verify --text P11K1 --timeout 3s").data("status"), "unknown");
+    desktop.run("press ctrl+End").confirmed();
+    assert!(desktop.run("get document:").ok().data("value").as_str().unwrap().starts_with("P1K1"));
 }
 
 #[test]

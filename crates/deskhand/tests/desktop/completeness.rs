@@ -1,0 +1,226 @@
+//! What a person can see is in the outline, or the outline says that it is not.
+
+use crate::{Cells, desktop};
+use deskhand_testkit::{App, Desktop, Ran, eventually};
+use serde_json::{Value, json};
+
+fn has_state(row: &Value, state: &str) -> bool {
+    row["states"].as_array().is_some_and(|states| states.contains(&json!(state)))
+}
+
+fn opaque_rows(seen: &Ran) -> Vec<&Value> {
+    seen.rows().into_iter().filter(|row| has_state(row, "opaque")).collect()
+}
+
+fn verdict(desktop: &Desktop, text: &str) -> Value {
+    desktop.run(&format!("verify --text '{text}' --timeout 3s")).data("status").clone()
+}
+
+/// Every kind of negative answer admits that the text could be in the area, and the area can be clicked.
+fn admits_what_is_drawn(desktop: &Desktop, app: &App, area: &str) {
+    let seen = desktop.run("see").ok();
+    let [opaque] = opaque_rows(&seen)[..] else { panic!("{}", desktop.text("see")) };
+    assert!(opaque["bounds"]["width"].as_i64() > Some(80));
+    assert_eq!(verdict(desktop, "Paycheck"), "unknown");
+    assert_eq!(desktop.run("verify --on text:Paycheck --gone --timeout 2s").data("status"), "unknown");
+    for search in ["find --text Paycheck", "see --query Paycheck"] {
+        let found = desktop.run(search).ok();
+        assert_eq!((found.data("complete"), &found.data("opaque")[0]["id"]), (&json!(false), &opaque["id"]));
+    }
+    let missed = desktop.run("click Paycheck --wait-for 0").refused("ELEMENT_NOT_FOUND");
+    assert!(missed.json["error"]["message"].as_str().unwrap().contains("opaque"));
+    desktop.run(&format!("click {}", opaque["id"].as_str().unwrap())).ok();
+    app.logs("click", area);
+}
+
+fn reading_window(options: &str) -> (Desktop, App) {
+    let desktop = desktop();
+    let app = desktop.script(&format!("gtk_reading.py {options}"));
+    desktop.await_window("--window-title Reading", "--on button:Unlock");
+    (desktop, app)
+}
+
+#[test]
+fn a_drawn_area_is_opaque_even_when_covered() {
+    let (desktop, app) = reading_window("drawn");
+    let _cover = desktop.user_idle_on_top();
+    admits_what_is_drawn(&desktop, &app, "ledger");
+}
+
+#[test]
+fn a_window_that_denies_showing_anything_is_read_unpruned() {
+    let (desktop, _app) = reading_window("lying");
+    let seen = desktop.run("see").ok();
+    assert!(seen.shows("Cash") && seen.shows("Size") && !seen.shows("Withdrawn"));
+}
+
+#[test]
+fn a_window_with_no_tree_is_one_opaque_row() {
+    let desktop = desktop();
+    let terminal = desktop.script("terminal.py plain");
+    desktop.await_window("--window-title plain", "--window-exists");
+    eventually("it is ready", || terminal.has("ready"));
+    let seen = desktop.run("see").ok();
+    assert_eq!((seen.rows().len(), opaque_rows(&seen).len()), (1, 1));
+    assert_eq!(verdict(&desktop, "anything"), "unknown");
+    desktop.run(&format!("click {}", seen.rows()[0]["id"].as_str().unwrap())).ok();
+    eventually("it is clicked", || terminal.has("down"));
+}
+
+#[test]
+fn a_native_window_reads_as_it_looks() {
+    let (desktop, app) = reading_window("");
+    let (seen, mut cells) = (desktop.run("see").ok(), Cells::default());
+    cells.run("an empty panel hides nothing", || {
+        assert!(opaque_rows(&seen).is_empty());
+        assert_eq!(verdict(&desktop, "Paycheck"), "unsatisfied");
+        assert_eq!(desktop.run("find --text Paycheck").data("complete"), true);
+    });
+    cells.run("rows of a tree have depth", || {
+        let depths = ["Assets", "Bank", "Cash", "Equity"].map(|name| seen.row(name)["depth"].as_i64().unwrap());
+        assert_eq!(depths.map(|depth| depth - depths[0]), [0, 1, 2, 0]);
+    });
+    cells.run("a named combobox has a name and a value", || {
+        assert_eq!(seen.row("Size")["value"], "Small");
+        desktop.run("set-value Large --on combobox:Size").confirmed();
+        app.logs("size", "Large");
+    });
+    cells.run("direction marks spoil no match", || {
+        assert_eq!(desktop.run("get 'text:$5.00'").ok().data("value"), "$5.00");
+    });
+    cells.run("titles and icons are said once or not at all", || {
+        assert_eq!(seen.rows().iter().filter(|row| row["name"] == "Tools").count(), 1);
+        assert!(seen.shows("Find") && !seen.shows("dialog-information") && !seen.shows("deskhand-find-symbolic"));
+    });
+    cells.run("a diff sums up what is alike, and labels a value", || {
+        let unlocked = desktop.run("click button:Unlock").confirmed();
+        assert_eq!(unlocked.data("changes_alike"), &json!([{"count": 6, "gained": [], "lost": ["disabled"]}]));
+        assert_eq!((unlocked.rows().len(), &unlocked.row("8")["near"]), (3, &json!("Usable:")));
+    });
+}
+
+fn a_page_reads_as_it_looks(browser: &str) {
+    let desktop = desktop();
+    let page = desktop.script(&format!("web_form.py {browser} reader page=reading.html"));
+    desktop.await_window("--window-title Reading", "--on button:Café");
+    eventually("it is ready", || page.has("ready"));
+    let (seen, mut cells) = (desktop.run("see").ok(), Cells::default());
+    let clicks = |address: &str, id: &str| {
+        desktop.run(&format!("click '{address}'")).ok();
+        page.logs("click", id);
+    };
+    cells.run("styled text is part of its sentence", || {
+        let sentences = ["Do not delete.", "It is very late.", "Run make now.", "Pay 40 at noon.", "Alone"];
+        for sentence in sentences.into_iter().chain(["The WHO tests H2O.", "Read the", "terms", "first."]) {
+            seen.row(sentence);
+        }
+        assert!(!seen.shows("Withdrawn"));
+    });
+    cells.run("fields are what they seem", || {
+        let editable =
+            seen.rows().into_iter().find(|row| row["value"].as_str().is_some_and(|text| text.contains("beta")));
+        assert_eq!(editable.unwrap()["role"], "textfield");
+        assert_eq!(seen.row("Opens")["states"], json!(["readonly"]));
+        clicks("textfield:Opens", "opens");
+        assert_eq!((&seen.row("Count")["value"], &seen.row("Seats")["value"]), (&Value::Null, &json!("3")));
+        assert!(seen.rows().iter().all(|row| row["value"] != "0"));
+    });
+    cells.run("fields can be filled", || {
+        desktop.run("set-value Ada --on textfield:Name").confirmed();
+        page.logs("name", "Ada");
+        desktop.run("click 'checkbox:Gift wrap'").confirmed();
+        page.logs("gift", true);
+    });
+    cells.run("what takes clicks has a name", || {
+        clicks("Garden plan", "card");
+        clicks("Discard", "discard");
+    });
+    cells.run("names match as they look", || {
+        for (address, id) in [
+            ("button:Einstellungen", "settings"),
+            ("button:Café", "cafe"),
+            ("button:保存", "save"),
+            ("treeitem:Docs", "docs"),
+        ] {
+            clicks(address, id);
+        }
+        desktop.run("set-value 'North Coast' --on combobox:Region").confirmed();
+        page.logs("region", "north");
+        desktop.run("set-value Springfield --on combobox:Region").fails("AMBIGUOUS_TARGET");
+        assert_eq!(page.last("region"), "north");
+    });
+    cells.run("a line of several pieces is scrolled to", || clicks("text:Ada @ada", "person"));
+    cells.run("a canvas is opaque", || admits_what_is_drawn(&desktop, &page, "canvas"));
+}
+
+#[test]
+fn a_page_in_chromium() {
+    a_page_reads_as_it_looks("chromium");
+}
+
+#[test]
+fn a_page_in_firefox() {
+    a_page_reads_as_it_looks("firefox");
+}
+
+#[test]
+fn a_page_in_webkit() {
+    a_page_reads_as_it_looks("webkit");
+}
+
+/// All fifty paragraphs of report.py, in order, with the clipboard left alone.
+pub fn reads_the_whole_report(desktop: &Desktop) -> Ran {
+    desktop.run("clipboard set mine").ok();
+    assert!(!desktop.text("see").contains("P7K2"));
+    let got = desktop.run("get document:").ok();
+    let marks: Vec<_> =
+        got.data("value").as_str().unwrap().split_whitespace().filter(|word| word.contains('K')).collect();
+    let all: Vec<_> = (1..=10).flat_map(|page| (1..=5).map(move |number| format!("P{page}K{number}"))).collect();
+    assert_eq!((marks, got.data("complete")), (all.iter().map(String::as_str).collect(), &json!(true)));
+    assert_eq!(verdict(desktop, "P9K4"), "satisfied");
+    assert!(desktop.text("clipboard get").contains("mine"));
+    desktop.run("find --text P7K2").ok()
+}
+
+#[test]
+fn a_pdf_is_read_whole_and_found_by_page() {
+    let desktop = desktop();
+    desktop.script("report.py evince");
+    desktop.await_window("--app evince", "--text P1K1");
+    let found = reads_the_whole_report(&desktop);
+    assert_eq!((found.rows().len(), &found.rows()[0]["name"]), (1, &json!("Page 7")));
+}
+
+#[test]
+fn scrollback_is_read_and_the_terminal_is_left_as_it_was() {
+    let desktop = desktop();
+    // A line that wraps, and screens that are all alike.
+    let lines: Vec<_> = (1..=200).map(|number| format!("line {number}")).chain(["x".repeat(300)]).collect();
+    let text = format!("{}\n{}end\n", lines.join("\n"), "same\n".repeat(70));
+    std::fs::write(desktop.path("output"), &text).unwrap();
+    desktop.spawn("xfce4-terminal --disable-server -x sh -c 'cat output; exec cat'");
+    desktop.await_window("--app xfce4-terminal", "--text end");
+    let screen = || desktop.run("see").ok().rows().into_iter().find(|row| row["role"] == "terminal").unwrap().clone();
+    let before = screen();
+    assert_eq!(before["partial"], true);
+
+    let got = desktop.run("get terminal:").ok();
+    assert_eq!((got.data("value").as_str().unwrap().trim_end(), got.data("complete")), (text.trim_end(), &json!(true)));
+    assert!(desktop.text("find --text 'line 117'").contains("line 117"));
+    assert_eq!(
+        (verdict(&desktop, "line 33"), verdict(&desktop, "line 201")),
+        (json!("satisfied"), json!("unsatisfied"))
+    );
+    assert_eq!(screen()["value"], before["value"]);
+}
+
+#[test]
+fn a_terminal_that_cannot_be_paged_says_so() {
+    let desktop = desktop();
+    desktop.spawn("xfce4-terminal --disable-server --hide-scrollbar -x sh -c 'seq 1000 1200; exec cat'");
+    desktop.await_window("--app xfce4-terminal", "--text 1200");
+    let got = desktop.run("get terminal:").ok();
+    let is_whole = got.data("value").as_str().unwrap().starts_with("1000");
+    assert_eq!(got.data("complete"), is_whole);
+    assert_eq!(verdict(&desktop, "1001"), if is_whole { "satisfied" } else { "unknown" });
+}
