@@ -87,6 +87,22 @@ class Bench:
                 size = len(json.loads(timed(self.cua.read(app))[1])["tree_markdown"].encode())
             row(name, *figures(raced), len(raced.said), size)
 
+    def against(self, baseline: str) -> None:
+        """Each build has a daemon of its own, and goes through the same wrapper."""
+        table("`see`", "ms", "Baseline, ms", "Times the time", "Bytes", "Baseline's bytes")
+        own, theirs = ["env", "deskhand"], ["env", f"DESKHAND_RUNTIME_DIR={self.folder}/baseline", baseline]
+        starts = {name: launched(name) for name in APPS} | {"Chromium, 500 rows": self.form("Chromium", "rows=500")}
+        try:
+            for name, start in starts.items():
+                with start as app:
+                    both = [[*build, "see", f"--window-id={app.window}"] for build in (own, theirs)]
+                    rounds = [[timed(command)[0] for command in both] for _ in range(4 * self.runs + 1)]
+                    sizes = [len(timed(command)[1]) for command in both]
+                new, old = (statistics.median(times) for times in zip(*rounds[1:], strict=True))
+                row(name, f"{new:.1f}", f"{old:.1f}", f"{new / old:.2f}", *sizes)
+        finally:
+            timed([*theirs, "daemon", "stop"])
+
     def page(self) -> None:
         table("A page of 500 rows in Chromium", *HEADINGS)
         with self.form("Chromium", "rows=500") as app:
@@ -213,9 +229,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench")
     parser.add_argument("--runs", type=int, default=15, help="of each read; slow work gets a fifth as many")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--baseline", metavar="PROGRAM", help="instead, compare `see` with another build's")
     wishes = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, cua_daemon(Path(folder)) as cua:
         bench = Bench(cua, wishes.runs, Path(folder))
+        if wishes.baseline:
+            return bench.against(wishes.baseline)
         for part in wishes.only:
             getattr(bench, part)()
 

@@ -219,22 +219,20 @@ fn scrolls_itself(node: &Node) -> bool {
         || matches!(node.role, Role::TextField | Role::Document | Role::Terminal | Role::ScrollArea)
 }
 
-/// Many apps do not tie a label to its field. A person reads the words just to its left, if they end in a colon.
+/// Many apps do not tie a label to its field. A person reads the words just to its left, if they end in a colon. Those
+/// that nearly touch a combobox need none.
 fn name_from_neighbours(items: &mut [Item]) {
+    const GAP: i32 = 24;
     let shown: Vec<_> = (1..items.len()).filter(|index| items[*index].shown).collect();
-    for pair in shown.windows(2) {
-        let (text, field) = (&items[pair[0]].node, &items[pair[1]].node);
-        let level = text
-            .bounds
-            .zip(field.bounds)
-            .is_some_and(|(text, field)| text.x < field.x && (field.y..field.bottom()).contains(&text.centre().y));
-        if text.role == Role::Text
-            && text.name.ends_with(':')
-            && field.name.is_empty()
-            && (field.role.holds_text() || field.role == Role::Slider)
-            && level
-        {
-            items[pair[1]].node.name = text.name.clone();
+    for (label, control) in shown.windows(2).flat_map(|pair| [(pair[0], pair[1]), (pair[1], pair[0])]) {
+        let (text, field) = (&items[label].node, &items[control].node);
+        let Some((left, right)) = text.bounds.zip(field.bounds) else { continue };
+        let is_level = left.x < right.x && (right.y..right.bottom()).contains(&left.centre().y);
+        let by_colon =
+            label < control && text.name.ends_with(':') && (field.role.holds_text() || field.role == Role::Slider);
+        let by_place = field.role == Role::Combobox && (0..=GAP).contains(&(right.x - left.right()));
+        if text.role == Role::Text && field.name.is_empty() && is_level && (by_colon || by_place) {
+            items[control].node.name = text.name.clone();
         }
     }
 }

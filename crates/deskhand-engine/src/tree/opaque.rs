@@ -72,6 +72,9 @@ impl Suspects {
                 let with_headers =
                     |place: Rect<InWindow>| grown(place, OVERHANG).union(place.moved(-reach, -reach / 2));
                 suspects.described.extend(place.map(with_headers));
+                if node.role.is_two_state() && view.is_within(index, |outer| outer.is(States::PAGE)) {
+                    suspects.described.extend(place.map(|place| with_label(place, &node.name)));
+                }
             } else if view.subtree(root).contains(&index)
                 && node.visible.is_some_and(|own| own.width >= 24 && own.height >= 12)
             {
@@ -154,6 +157,16 @@ fn describes_itself(node: &Node, has_content: bool) -> bool {
         role if role.is_collection() => node.is(States::SHEET),
         role => role.is_control() || (!has_content && !node.name.is_empty()),
     }
+}
+
+/// Chromium leaves out the label that names a checkbox or a radio button. It lies on either side, and may wrap.
+fn with_label(place: Rect<InWindow>, name: &str) -> Rect<InWindow> {
+    const CHARACTER: (i32, i32) = (12, 24);
+    const PER_LINE: i32 = 30;
+    let length = name.chars().take(300).count() as i32;
+    let (reach, lines) = ((length + 2) * CHARACTER.0, 1 + length / PER_LINE);
+    let top = place.centre().y - CHARACTER.1 / 2;
+    Rect::new(place.x.saturating_sub(reach), top, place.width.saturating_add(2 * reach), lines * CHARACTER.1)
 }
 
 fn is_icon(node: &Node) -> bool {

@@ -1,9 +1,9 @@
 //! Builds the tree from the items of a walk, and irons out the shapes in which toolkits differ.
 
 use super::object::{Handle, Part};
-use super::prose::{join_text, with_text_runs};
+use super::prose::{join_text, unwrap_styled_text, with_text_runs};
 use super::walk::{Item, Walk};
-use crate::toolkits::native;
+use crate::toolkits::{PageText, native};
 use deskhand_model::{Code, Error, InWindow, Node, Reading, Rect, Role, States};
 use std::collections::BTreeSet;
 use std::time::Instant;
@@ -68,6 +68,7 @@ impl Walk<'_> {
 fn reshape(item: Item, parent: &mut Item) -> Option<Node> {
     let own = item.as_native();
     let mut node = item.node;
+    (item.scope.toolkit.content.conclude)(&mut node, own, &item.answers);
     match node.role {
         Role::Row if matches!(Handle::of(&node.element).ok()?.part, Part::Row | Part::RowAt(_)) => {
             return row_of_cells(node, parent);
@@ -102,6 +103,9 @@ fn reshape(item: Item, parent: &mut Item) -> Option<Node> {
         }
     }
     if item.scope.web {
+        if item.scope.toolkit.tree.page_text == PageText::IncludingChildren {
+            unwrap_styled_text(&mut node.children);
+        }
         join_text(&mut node.children);
     }
     (item.scope.toolkit.tree.reshape)(&mut node, own);

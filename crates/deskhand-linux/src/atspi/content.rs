@@ -52,14 +52,15 @@ impl Walk<'_> {
                     Role::Canvas | Role::Progress | Role::List | Role::Table | Role::Tree => unnamed,
                     _ => control && (unnamed || (!doubles && (content.undoubled)(&node.name).is_some())),
                 };
+            // What is named after its icon is better known by its tooltip.
+            let needs_tooltip = (unnamed || node.name.ends_with("-symbolic")) && (control || role == Role::Image);
             let acts = own && (content.counts_actions)(role, item.as_native());
             let clickable = scope.web
                 && matches!(role, Role::Group | Role::Image | Role::Canvas | Role::Cell | Role::Row | Role::ListItem);
             pending.push((
                 self.has_value(item).then(|| self.inventory.interfaces(object, &mut batch)),
                 labelled.then(|| item.labelled_as.as_ref().unwrap_or(object).relations(&mut batch)),
-                (self.request.details && own || (unnamed && (control || role == Role::Image)))
-                    .then(|| self.inventory.description(object, &mut batch)),
+                (self.request.details && own || needs_tooltip).then(|| self.inventory.description(object, &mut batch)),
                 (detailed && content.has_ids).then(|| object.get::<String>(&mut batch, ACCESSIBLE, "AccessibleId")),
                 ((detailed && scope.web) || (unnamed && role == Role::TextField))
                     .then(|| object.attributes(&mut batch)),
@@ -97,7 +98,11 @@ impl Walk<'_> {
 
     /// What only a click handler makes a control may have nothing but its title to go by.
     fn read_titles(&mut self, first: usize) -> Result<()> {
-        let needs_title = |item: &&mut Item| item.node.is(States::CLICKABLE) && item.node.name.is_empty();
+        let needs_title = |Item { node, scope, answers, .. }: &&mut Item| {
+            let may_take_clicks =
+                scope.toolkit.content.hides_click_handlers && node.role == Role::Group && answers.child_count == 0;
+            (node.is(States::CLICKABLE) || may_take_clicks) && node.name.is_empty()
+        };
         let items: Vec<_> = self.items[first..].iter_mut().filter(needs_title).collect();
         let titles = self.link.ask_each(&items, |batch, item| self.inventory.description(&item.object, batch))?;
         for (item, title) in items.into_iter().zip(titles) {
@@ -173,8 +178,6 @@ impl Walk<'_> {
             name_by_label(item, self.link.app, label);
             let actions: Vec<_> = actions.into_iter().filter_map(|name| replies.get(name)).collect();
             note_actions(item, actions);
-            let own = item.as_native();
-            (item.scope.toolkit.content.conclude)(&mut item.node, own, &item.answers);
             match replies.get(length) {
                 Some(length @ 1..) => lengths.push((index, length)),
                 // An empty number field has the number 0.

@@ -7,6 +7,8 @@ use crate::toolkits::{PageText, native};
 use deskhand_model::{InWindow, Node, Rect, Result, Role, States};
 use std::ops::Range;
 
+const TWO_LINES: i32 = 48;
+
 /// A stretch of a container's own text.
 pub struct Run {
     /// The place of the child that follows it.
@@ -66,7 +68,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Asks where each run lies that is not all of its container's text.
+    /// Asks where each run lies, unless it is a line or two that fill their container.
     pub fn place_runs(&mut self) -> Result<()> {
         self.find_runs();
         let mut asked = Vec::new();
@@ -76,11 +78,12 @@ impl Walk<'_> {
                 true => part.encode_utf16().count() as i32,
                 false => part.chars().count() as i32,
             };
+            let is_tall = item.node.bounds.is_some_and(|own| own.height > TWO_LINES);
             let (mut done, mut offset) = (0, 0);
             for (number, Run { range, .. }) in item.runs.iter().enumerate() {
                 let start = offset + count(&text[done..range.start]);
                 (done, offset) = (range.end, start + count(&text[range.clone()]));
-                if range.len() < text.len() && !text[range.clone()].trim().is_empty() {
+                if (range.len() < text.len() || is_tall) && !text[range.clone()].trim().is_empty() {
                     asked.push((index, number, (start, offset, item.scope.toolkit.windows.coordinates as u32)));
                 }
             }
@@ -154,6 +157,23 @@ pub fn with_text_runs(item: &mut Item, family: Vec<(usize, Node)>) -> Vec<Node> 
     all.extend(family);
     all.sort_by_key(|(order, _)| *order);
     all.into_iter().map(|(_, node)| node).collect()
+}
+
+/// Styled text may have the role of a block. It is told by following a run of text on its line.
+pub fn unwrap_styled_text(children: &mut [Node]) {
+    for index in 1..children.len() {
+        let (run, styled) = (&children[index - 1], &children[index]);
+        let on_one_line = |(run, styled): (Rect<InWindow>, Rect<InWindow>)| {
+            (run.y..run.bottom()).contains(&styled.centre().y) && styled.height <= run.height + 4
+        };
+        let is_text = matches!(&styled.children[..], [only] if only.role == Role::Text);
+        if (run.role, styled.role) == (Role::Text, Role::Group)
+            && is_text
+            && run.bounds.zip(styled.bounds).is_some_and(on_one_line)
+        {
+            children[index].role = Role::Text;
+        }
+    }
 }
 
 /// Joins the pieces of a sentence, which has one for each change of style.

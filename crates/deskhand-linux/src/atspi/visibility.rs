@@ -4,7 +4,7 @@ use super::object::Part;
 use super::walk::{Candidate, Item, Scope, Walk};
 use crate::dbus::Batch;
 use crate::toolkits::native::{self, State};
-use crate::toolkits::{self, Extents, Native, Sighting, Toolkit, Visibility};
+use crate::toolkits::{self, Coordinates, Extents, Native, Sighting, Toolkit, Visibility};
 use deskhand_model::{InWindow, Node, Reach, Rect, Result, Role, States};
 
 const EVERYWHERE: Rect<InWindow> = Rect::new(-(1 << 20), -(1 << 20), 1 << 21, 1 << 21);
@@ -44,7 +44,7 @@ impl Walk<'_> {
 
         let mut batch = Batch::default();
         let mut second_question = |probe: &Probe| {
-            let (object, coordinates) = (&probe.candidate.object, probe.toolkit.windows.coordinates);
+            let (object, coordinates) = (&probe.candidate.object, self.coordinates(probe));
             let by_state = probe.toolkit.tree.reports_showing;
             let doubted = probe.extents.filter(|extents| self.may_be_put_away(probe, *extents, &probes));
             (
@@ -76,6 +76,12 @@ impl Walk<'_> {
             self.link.app.embedded.lock().insert(object.bus.clone(), toolkit);
         }
         Probe { candidate, toolkit, role: None, state: None, extents: None, bounds: None }
+    }
+
+    /// An embedded process is placed in its host's terms.
+    fn coordinates(&self, probe: &Probe) -> Coordinates {
+        let host = self.items[probe.candidate.parent].scope.toolkit;
+        if probe.candidate.object.is_plug() { host } else { probe.toolkit }.windows.coordinates
     }
 
     /// Corrects the mapping that a family inherits, at the first of its members.
@@ -218,12 +224,14 @@ impl Walk<'_> {
         if native == native::DOCUMENT_WEB {
             (scope.mapping, scope.web) = (scope.mapping.in_page(probe.toolkit), true);
         }
-        let counts_from_host = probe.toolkit.windows.coordinates == toolkits::Coordinates::Window;
-        if let Some(host) = parent.node.bounds.filter(|_| probe.candidate.object.is_plug() && counts_from_host) {
-            (scope.mapping, probe.bounds) = (scope.mapping.inside(host), Some(host));
+        probe.bounds = probe.extents.and_then(|extents| scope.mapping.rect(extents));
+        if probe.candidate.object.is_plug() && probe.toolkit.windows.coordinates == Coordinates::Window {
+            // ATK gives a socket the extents of its parent, so they serve only where there are no screen coordinates.
+            let on_screen = probe.bounds.filter(|_| self.coordinates(probe) == Coordinates::Screen);
+            probe.bounds = on_screen.or(parent.node.bounds);
+            scope.mapping = probe.bounds.map_or(scope.mapping, |host| scope.mapping.inside(host));
             return scope;
         }
-        probe.bounds = probe.extents.and_then(|extents| scope.mapping.rect(extents));
         if let Some(real) = (probe.toolkit.tree.true_bounds)(&self.sighting(probe)) {
             let reported = probe.bounds.replace(real).unwrap_or(real);
             scope.mapping = scope.mapping.moved(real.x - reported.x, real.y - reported.y);

@@ -108,6 +108,8 @@ pub struct Content {
     pub combobox_name: ComboboxName,
     /// Whether an element's actions are worth counting. It must be certain to have the interface.
     pub counts_actions: fn(Role, Native) -> bool,
+    /// What a script has made clickable has no action.
+    pub hides_click_handlers: bool,
     /// A cell that is a checkbox differs from any other only in its first action.
     pub toggles_in_cells: bool,
     /// It builds a drop-down from a hidden combobox, a toggle button and a window with a table.
@@ -317,6 +319,7 @@ pub const UNKNOWN: Toolkit = Toolkit {
         combobox_name: ComboboxName::Name,
         // Asked of anything else, ATK would log an error.
         counts_actions: |role, _| matches!(role, Role::Button | Role::Link),
+        hides_click_handlers: false,
         toggles_in_cells: false,
         builds_drop_downs: false,
         labels_by_text: false,

@@ -10,6 +10,7 @@ pub const WEBKIT: Toolkit = Toolkit {
     // Its window is the web view.
     windows: Windows { coordinates: Coordinates::Window, ..BROWSER.windows },
     tree: Tree { page_text: PageText::IncludingChildren, visibility, correct, reshape, ..BROWSER.tree },
+    content: Content { hides_click_handlers: true, conclude, ..BROWSER.content },
     ..BROWSER
 };
 
@@ -23,6 +24,18 @@ fn correct(node: &mut Node, own: Native) {
     let is_field = own.state.intersects(State::EDITABLE | State::READ_ONLY) || !own.state.contains(State::FOCUSABLE);
     if node.role == Role::TextField && !is_field {
         (node.role, node.states) = (Role::Group, node.states - States::READONLY);
+    }
+}
+
+fn conclude(node: &mut Node, _: Native, answers: &Answers) {
+    // An empty part of a date stands at 0, and has today's as its text.
+    let is_zero = |text: &String| text.parse() == Ok(0);
+    if node.role == Role::SpinButton && answers.attributes.get("valuetext").is_some_and(is_zero) {
+        node.value = Some(node.value.take().filter(is_zero).unwrap_or_default());
+    }
+    // What has a title and nothing else is an icon, and most likely a button.
+    if node.role == Role::Group && node.children.is_empty() && !node.description.is_empty() {
+        node.states |= States::CLICKABLE;
     }
 }
 

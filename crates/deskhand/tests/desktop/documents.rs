@@ -50,7 +50,10 @@ fn menus_and_file_dialogs(toolkit: Toolkit) {
         assert!(!editor.has("wrap") && !editor.has("menu"));
     });
     unnoticed(cells, user, "save", || {
-        desktop.run("menu click --path 'File > Save As'").confirmed();
+        fs::write(path("bystander.txt"), "").unwrap();
+        let opened = desktop.run("menu click --path 'File > Save As'").confirmed();
+        assert!(opened.shows("Cancel") && !opened.shows("bystander.txt"), "{}", opened.json);
+        assert!(opened.rows().iter().any(|row| row["subtree_truncated"] == true));
         desktop.run("dialog file --path no/such/folder.txt").refused("INVALID_ARGS");
         assert_eq!(desktop.run("dialog file --path 'a é.txt'").confirmed().data("saved"), true);
         assert_eq!(fs::read_to_string(path("a é.txt")).unwrap(), "from the editor");

@@ -38,7 +38,7 @@ fn desktop() -> Desktop {
     Desktop::start(PROGRAM, "")
 }
 
-/// One test for each toolkit. The wide ones would not fit in CI's half hour, and run with `--include-ignored`.
+/// One test for each toolkit. The wide ones would not fit in CI's time, and run with `--include-ignored`.
 macro_rules! in_each {
     ($story:ident: $($always:ident)*; wide: $($wide:ident)*) => {
         mod $story {
