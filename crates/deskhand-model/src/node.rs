@@ -66,6 +66,8 @@ bitflags::bitflags! {
         const PARTIAL = 1 << 12;
         /// A document whose body was read whole, but whose headers, footnotes and frames only where they are in view.
         const BODY_ONLY = 1 << 13;
+        /// A page that does not tell which of its elements an inner scroll area has out of view.
+        const UNCLIPPED = 1 << 14;
         /// Its identifier is the name of the icon that it shows.
         const ICON = 1 << 15;
         const CHECKABLE = 1 << 16;

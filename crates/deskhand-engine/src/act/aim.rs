@@ -79,12 +79,25 @@ impl Act<'_, '_> {
     /// The centre of an element's visible part, after scrolling to it if need be.
     pub fn centre(&mut self, element: &Element) -> Result<Point<InWindow>> {
         self.reveal(element)?;
+        self.unclip(element)?;
         let unplaced = || {
             Code::NotActionable
                 .error("The app does not tell where that element is.", "Name the element around it, or use --at.")
                 .kind("no_bounds")
         };
         Ok(self.node(element)?.visible.ok_or_else(unplaced)?.centre())
+    }
+
+    /// In a page that does not tell what is scrolled away, that shows only in what a pointer would hit.
+    fn unclip(&mut self, element: &Element) -> Result<()> {
+        let is_unclipped = |index| self.view.is_within(index, |outer| outer.is(States::UNCLIPPED));
+        let place = self.node(element)?.visible.filter(|_| self.view.find(element).is_some_and(is_unclipped));
+        if place.is_some_and(|place| self.unobstructed(element, place.centre()).is_err())
+            && self.perform(element, Action::ScrollIntoView)?
+        {
+            self.await_view(SCROLLING, |act| act.view.node(element).is_some_and(|node| node.visible != place))?;
+        }
+        Ok(())
     }
 
     fn unobstructed(&self, element: &Element, point: Point<InWindow>) -> Result<()> {

@@ -4,7 +4,7 @@ use super::object::{APPLICATION, Object};
 use crate::dbus::{Batch, Connection, Fault, Pending, Replies};
 use crate::process;
 use crate::toolkits::{self, Toolkit};
-use deskhand_model::{Code, Deadline, Error, Result};
+use deskhand_model::{Code, Deadline, Error, InWindow, Rect, Result};
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -31,6 +31,8 @@ pub struct App {
     pub visited: AtomicU32,
     /// The toolkits of the processes that are embedded in it, by bus name.
     pub embedded: Mutex<HashMap<Arc<str>, &'static Toolkit>>,
+    /// Where the latest read found the topmost object of each embedded page, by its path.
+    pub plugs: Mutex<HashMap<String, Rect<InWindow>>>,
     /// The list of each drop-down that has been seen open.
     pub drop_down_lists: Mutex<HashMap<Object, Object>>,
     pub first_page_read: OnceLock<Instant>,
@@ -68,6 +70,7 @@ impl App {
             listed: 0.into(),
             visited: 0.into(),
             embedded: Mutex::default(),
+            plugs: Mutex::default(),
             drop_down_lists: Mutex::default(),
             first_page_read: OnceLock::new(),
             doubles_names: false.into(),
@@ -81,6 +84,9 @@ impl App {
         let version = replies.get(version).unwrap_or_default();
         app.toolkit = toolkits::of_app(&replies.get(toolkit).unwrap_or_default(), &version, pid);
         app.direct = replies.get(direct).filter(|address| !address.is_empty());
+        // While whoever asked for that address is connected, ATK's bridge reports every key. That deadlocks the app if
+        // one of our actions is still running a modal dialog.
+        app.idle[Way::Bus as usize].lock().clear();
         Ok(app)
     }
 

@@ -3,7 +3,7 @@
 use super::app::Link;
 use super::frame::{Frame, Placement};
 use super::object::{Handle, Object, Part};
-use crate::toolkits::{Coordinates, native};
+use crate::toolkits::native;
 use deskhand_model::{Deadline, InWindow, Node, Point, Result};
 use std::time::Duration;
 
@@ -34,11 +34,9 @@ impl Frame {
         }
         let (coordinates, whole) = (toolkit.windows.coordinates, Handle::of(&node.element)?.part == Part::Whole);
         let mut mapping = self.mapping(link, place)?.in_page(toolkit);
-        // An embedded page counts from its own corner. Where that is follows from the element's two places.
-        if coordinates == Coordinates::Window {
-            let counted = link.ask(|batch| own[0].extents(batch, coordinates))?.and_then(|own| mapping.rect(own));
-            let Some((counted, real)) = counted.zip(node.bounds).filter(|_| whole) else { return Ok(false) };
-            mapping = mapping.moved(real.x - counted.x, real.y - counted.y);
+        // An embedded page counts from its own corner.
+        if let Some(host) = own.iter().find_map(|outer| self.app.plugs.lock().get(outer.target().path).copied()) {
+            mapping = mapping.inside(host);
         }
         for _ in 0..SECOND_OPINIONS {
             let mut hit = own[page].clone();
@@ -47,6 +45,10 @@ impl Frame {
                     Some(inner) if inner.exists() && inner != hit => hit = inner,
                     _ => break,
                 }
+            }
+            // Behind what a scroll area has out of view lies one of its ancestors.
+            if toolkit.tree.hides_scroll_areas && own[1..].contains(&hit) {
+                return Ok(true);
             }
             // A stretch of text has its container's object, whose children are then its neighbours.
             if own.contains(&hit) || (whole && lineage(link, &hit)?.contains(&own[0])) {
@@ -57,7 +59,10 @@ impl Frame {
             let is_control = link
                 .ask(|batch| hit.role(batch))?
                 .is_some_and(|role| native::role(role, Default::default()).is_control());
-            if !is_control && cover.zip(node.bounds).is_none_or(|(cover, own)| cover.area() < 2 * own.area()) {
+            if !is_control
+                && !toolkit.tree.hides_scroll_areas
+                && cover.zip(node.bounds).is_none_or(|(cover, own)| cover.area() < 2 * own.area())
+            {
                 return Ok(false);
             }
             deadline.sleep(PAUSE)?;

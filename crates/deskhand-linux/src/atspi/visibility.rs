@@ -203,6 +203,7 @@ impl Walk<'_> {
         let mut node = Node::new(element, role);
         node.states = native::states(native, role, state);
         node.states.set(States::OFFSCREEN, visibility == Visibility::OffScreen);
+        node.states.set(States::UNCLIPPED, node.is(States::PAGE) && scope.toolkit.tree.hides_scroll_areas);
         node.bounds = probe.bounds.filter(|bounds| !bounds.is_empty());
         (scope.toolkit.tree.correct)(
             &mut node,
@@ -229,7 +230,10 @@ impl Walk<'_> {
             // ATK gives a socket the extents of its parent, so they serve only where there are no screen coordinates.
             let on_screen = probe.bounds.filter(|_| self.coordinates(probe) == Coordinates::Screen);
             probe.bounds = on_screen.or(parent.node.bounds);
-            scope.mapping = probe.bounds.map_or(scope.mapping, |host| scope.mapping.inside(host));
+            if let Some(host) = probe.bounds {
+                scope.mapping = scope.mapping.inside(host);
+                self.link.app.plugs.lock().insert(probe.candidate.object.target().path.into(), host);
+            }
             return scope;
         }
         if let Some(real) = (probe.toolkit.tree.true_bounds)(&self.sighting(probe)) {

@@ -74,6 +74,8 @@ pub struct Tree {
     pub range_inside_scroll_bar: bool,
     /// Its scroll bars lie in a holder inside the area that they scroll, which has no role of its own.
     pub scroll_bars_in_holders: bool,
+    /// The scroll areas inside a page have no objects, and what they have out of view is SHOWING.
+    pub hides_scroll_areas: bool,
     pub page_text: PageText,
     /// Overrules the general rules on whether an element is drawn.
     pub visibility: fn(&Sighting) -> Option<Visibility>,
@@ -300,6 +302,7 @@ pub const UNKNOWN: Toolkit = Toolkit {
         tree_cells_by_place: false,
         range_inside_scroll_bar: false,
         scroll_bars_in_holders: false,
+        hides_scroll_areas: false,
         page_text: PageText::Objects,
         visibility: |_| None,
         true_bounds: |_| None,

@@ -9,7 +9,14 @@ pub const OBJECT_PATH: &str = "/org/a11y/webkit/";
 pub const WEBKIT: Toolkit = Toolkit {
     // Its window is the web view.
     windows: Windows { coordinates: Coordinates::Window, ..BROWSER.windows },
-    tree: Tree { page_text: PageText::IncludingChildren, visibility, correct, reshape, ..BROWSER.tree },
+    tree: Tree {
+        hides_scroll_areas: true,
+        page_text: PageText::IncludingChildren,
+        visibility,
+        correct,
+        reshape,
+        ..BROWSER.tree
+    },
     content: Content { hides_click_handlers: true, conclude, ..BROWSER.content },
     ..BROWSER
 };

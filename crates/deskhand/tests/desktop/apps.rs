@@ -92,7 +92,7 @@ fn an_installed_app_is_listed_by_a_name_that_launches_it() {
         apps.data("apps").as_array().unwrap().iter().any(|app| app["name"] == name)
     };
     assert!(listed("Mousepad") && listed("Calculator"));
-    assert_eq!(desktop.run("app launch Mousepad").ok().data("window")["app"], "mousepad");
+    assert_eq!(desktop.run("app launch Mousepad").ok().data("app"), "mousepad");
     desktop.configure("[policy]\ndenied_apps = [\"gnome-calculator\"]");
     assert!(listed("Mousepad") && !listed("Calculator"));
 }
