@@ -255,6 +255,7 @@ impl<A: Ax> Facts<A> {
         }
         let first = |names: [&str; 2]| names.map(|name| self.text(name)).into_iter().find(|text| !text.is_empty());
         node.description = first(["AXPlaceholderValue", "AXHelp"]).unwrap_or_default().into();
+        node.placeholder = self.text("AXPlaceholderValue").into();
         // AppKit makes up identifiers like _NS:12.
         let identifier = first(["AXDOMIdentifier", "AXIdentifier"]).filter(|id| !id.starts_with("_NS:"));
         node.identifier = identifier.unwrap_or_default().into();

@@ -124,6 +124,8 @@ pub struct Node {
     pub value_unread: usize,
     pub identifier: String,
     pub description: String,
+    /// What a field shows while it is empty.
+    pub placeholder: String,
     /// A menu item's chord, as `press` takes it.
     pub shortcut: String,
     pub states: States,
@@ -160,6 +162,7 @@ impl Node {
             value_unread: 0,
             identifier: String::new(),
             description: String::new(),
+            placeholder: String::new(),
             shortcut: String::new(),
             states: States::empty(),
             bounds: None,
@@ -170,6 +173,11 @@ impl Node {
             unread: 0,
             children: Vec::new(),
         }
+    }
+
+    /// Everything that it shows in words.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        [Some(&self.name), self.value.as_ref(), Some(&self.placeholder)].into_iter().flatten().map(String::as_str)
     }
 
     pub fn is(&self, states: States) -> bool {

@@ -135,9 +135,7 @@ impl Find {
             let wanted = tidy(wanted).to_lowercase();
             if self.exact { tidy(own).to_lowercase() == wanted } else { contains_ignoring_case(own, &wanted) }
         };
-        let says = |node: &Node, wanted: &str| {
-            has(&node.name, wanted) || node.value.as_ref().is_some_and(|value| has(value, wanted))
-        };
+        let says = |node: &Node, wanted: &str| node.texts().any(|own| has(own, wanted));
         let node = &view[index];
         let inside = if self.role.is_some() { view.subtree(index) } else { index..index + 1 };
         self.role.is_none_or(|role| role == node.role)

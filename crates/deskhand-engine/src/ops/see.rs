@@ -247,12 +247,8 @@ impl See {
         let mut matches = Vec::new();
         if let Some(query) = self.query() {
             most.inspect(|most| choice.limit_rows(*most));
-            let says = |node: &Node| {
-                [&node.name, &node.identifier]
-                    .into_iter()
-                    .chain(&node.value)
-                    .any(|text| contains_ignoring_case(text, &query))
-            };
+            let says =
+                |node: &Node| node.texts().chain([&*node.identifier]).any(|text| contains_ignoring_case(text, &query));
             matches = view
                 .subtree(root)
                 .filter(|index| {

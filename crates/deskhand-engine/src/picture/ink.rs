@@ -4,6 +4,7 @@
 //! lines. Flat colour, gradients and straight rules have none, so backgrounds and borders are no ink in any theme.
 
 use deskhand_model::{InWindow, Picture, Rect};
+use std::collections::HashSet;
 
 /// The side of the squares in which corners are counted, in points.
 const CELL: i32 = 4;
@@ -11,21 +12,28 @@ const CELL: i32 = 4;
 const CONTRAST: i32 = 32;
 /// Cells this far apart belong to one mark, which joins the words of a line.
 const REACH: (i32, i32) = (3, 1);
+const WORD_WIDTH: i32 = 22;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Mark {
     pub bounds: Rect<InWindow>,
     corners: usize,
+    /// Short texts one below another, such as line numbers.
+    is_column: bool,
 }
 
 impl Mark {
     /// A word or a drawing, as opposed to an icon, a round corner, a dotted line or a caret.
     pub fn is_substantial(&self) -> bool {
-        self.bounds.width >= 22 && self.bounds.height >= 6 && self.corners >= 40
+        self.is_column || (self.bounds.width >= WORD_WIDTH && self.bounds.height >= 6 && self.corners >= 40)
+    }
+
+    fn is_glyph(&self) -> bool {
+        self.bounds.width < WORD_WIDTH && (6..=13).contains(&self.bounds.height) && self.corners >= 8
     }
 
     fn join(self, other: Self) -> Self {
-        Self { bounds: self.bounds.union(other.bounds), corners: self.corners + other.corners }
+        Self { bounds: self.bounds.union(other.bounds), corners: self.corners + other.corners, ..self }
     }
 }
 
@@ -68,7 +76,25 @@ pub fn marks(picture: &Picture, areas: &[Rect<InWindow>], masks: &[Rect<InWindow
         }
         marks.push(mark);
     }
+    let columns = columns_of_glyphs(&marks);
+    marks.extend(columns);
     marks
+}
+
+/// One glyph could be an icon, and several that are alike could be bullets. Several that differ are text.
+fn columns_of_glyphs(marks: &[Mark]) -> Vec<Mark> {
+    const LINE_GAP: i32 = 16;
+    let mut columns: Vec<Vec<Mark>> = Vec::new();
+    for glyph in marks.iter().copied().filter(Mark::is_glyph) {
+        let above = Rect::new(glyph.bounds.x, glyph.bounds.y - LINE_GAP, glyph.bounds.width, LINE_GAP);
+        match columns.iter_mut().find(|column| column[column.len() - 1].bounds.intersect(above).is_some()) {
+            Some(column) => column.push(glyph),
+            None => columns.push(vec![glyph]),
+        }
+    }
+    columns.retain(|column| column.iter().map(|glyph| glyph.corners).collect::<HashSet<_>>().len() >= 3);
+    let joined = columns.into_iter().filter_map(|column| column.into_iter().reduce(Mark::join));
+    joined.map(|column| Mark { is_column: true, ..column }).collect()
 }
 
 fn in_cell(picture: &Picture, column: i32, row: i32) -> Option<Mark> {
@@ -86,7 +112,7 @@ fn in_cell(picture: &Picture, column: i32, row: i32) -> Option<Mark> {
         let corners = (0..right - left).filter(is_corner).count();
         if corners > 0 {
             let line = (y * picture.area.width as usize / width) as i32;
-            let own = Mark { bounds: Rect::new(column * CELL, line, CELL, 1), corners };
+            let own = Mark { bounds: Rect::new(column * CELL, line, CELL, 1), corners, is_column: false };
             mark = Some(mark.map_or(own, |mark| mark.join(own)));
         }
     }
@@ -109,6 +135,16 @@ mod tests {
         let strokes = |x, y| if (40..120).contains(&x) && (20..32).contains(&y) && (x + y) % 5 == 0 { 0 } else { 255 };
         assert_eq!(substantial(&[], strokes), [Rect::new(36, 19, 84, 13)]);
         assert_eq!(substantial(&[Rect::new(38, 18, 84, 16)], strokes), []);
+    }
+
+    #[test]
+    fn a_column_of_glyphs_is_ink_unless_they_are_all_alike() {
+        let glyphs = |x, y, period| {
+            let is_stroke = (41..48).contains(&x) && (4..14).contains(&(y % 20)) && (x + y % 20) % period == 0;
+            if is_stroke { 0 } else { 255 }
+        };
+        assert_eq!(substantial(&[], |x, y| glyphs(x, y, 3 + y / 20)).len(), 1);
+        assert_eq!(substantial(&[], |x, y| glyphs(x, y, 3)), []);
     }
 
     #[test]

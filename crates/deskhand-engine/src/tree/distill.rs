@@ -17,12 +17,14 @@ pub fn run(items: &mut [Item]) {
     }
     name_from_neighbours(items);
     drop_labels(items);
+    drop_placeholders(items);
 }
 
 fn tidy_text(items: &mut [Item]) {
     for Item { node, .. } in items {
         node.name = tidy(&node.name);
         node.description = tidy(&node.description);
+        node.placeholder = tidy(&node.placeholder);
         if node.role == Role::Text || node.role.is_item() {
             // A list's bullet says nothing that its role does not.
             node.name = node.name.trim_start_matches(['•', '◦', '▪', '■']).trim_start().into();
@@ -158,10 +160,11 @@ fn drop_echoes(items: &mut [Item], index: usize) {
         (squeezed(&node.name), inside.iter().map(|inner| squeezed(&items[*inner].node.name)).collect::<String>());
     let only_words = inside.iter().all(|inner| is_words(&items[*inner].node));
     if node.role.is_control() || (only_words && node.role != Role::Row) {
-        let name = node.name.clone();
+        let (name, value) = (node.name.clone(), node.value.clone());
         for inner in inside {
             let Item { node, shown, end, .. } = &mut items[inner];
-            *shown = !(is_words(node) && name.contains(&node.name) && (*end == inner + 1 || only_words));
+            let is_echo = name.contains(&node.name) || value.as_ref() == Some(&node.name);
+            *shown = !(is_words(node) && is_echo && (*end == inner + 1 || only_words));
         }
     } else if name == content && !name.is_empty() {
         items[index].node.name.clear();
@@ -174,11 +177,14 @@ fn drop_wrapper(items: &mut [Item], index: usize) {
     let sole =
         first.filter(|first| shown_inside(items, index).all(|inner| (*first..items[*first].end).contains(&inner)));
     let bare = node.name.is_empty() && !node.is(States::CLICKABLE);
+    let is_field = |inner: usize| items[inner].node.role.holds_text() && !items[inner].node.is(States::DISABLED);
     let hidden_rows = node.off_screen + node.unread > 0;
     let shown = match node.role {
         Role::Separator | Role::ScrollBar => false,
         Role::Cell if node.is(States::ICON) && bare => false,
         Role::Text | Role::Image | Role::Heading | Role::ColumnHeader | Role::RowHeader => !bare,
+        // The frame of a field takes clicks only to pass them on.
+        Role::Group if node.name.is_empty() && sole.is_some_and(is_field) => node.is(States::SCROLLS),
         Role::Group => !bare || node.is(States::SCROLLS),
         // An empty cell keeps the columns of its row in line.
         Role::Cell => !bare || first.is_none(),
@@ -256,6 +262,15 @@ fn drop_labels(items: &mut [Item]) {
             {
                 items[label].shown = false;
             }
+        }
+    }
+}
+
+/// A placeholder shows only in an empty field, and may have become the field's name.
+fn drop_placeholders(items: &mut [Item]) {
+    for Item { node, .. } in items {
+        if node.value.as_deref() != Some("") || node.placeholder == node.name {
+            node.placeholder.clear();
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::refs::Ref;
 use super::view::View;
 use crate::cx::Cx;
-use crate::text::{cut, from_match, plural, with_count, word};
+use crate::text::{cut, from_match, plural, quoted, with_count, word};
 use deskhand_model::{InWindow, Node, Rect, Result, Role, States};
 use serde::Serialize;
 use std::fmt;
@@ -27,6 +27,8 @@ pub struct Row {
     pub value: String,
     #[serde(skip_serializing_if = "is_zero")]
     value_omitted: usize,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    placeholder: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     identifier: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -87,7 +89,9 @@ impl Row {
     pub fn new(node: &Node, id: Option<Ref>, whole: bool) -> Self {
         let (most_value, most_text) = if whole { (usize::MAX, usize::MAX) } else { (MOST_VALUE, MOST_TEXT) };
         let (value, value_omitted) = fitting(node.value.as_deref().unwrap_or_default(), most_value);
-        let (name, name_omitted) = fitting(&node.name, most_text - value.chars().count().min(MOST_VALUE));
+        let (placeholder, _) = fitting(&node.placeholder, most_value);
+        let taken = value.chars().chain(placeholder.chars()).count().min(MOST_VALUE);
+        let (name, name_omitted) = fitting(&node.name, most_text - taken);
         Self {
             id,
             ref_id: None,
@@ -96,6 +100,7 @@ impl Row {
             name_omitted: name_omitted + node.name_unread,
             value: value.into(),
             value_omitted: value_omitted + node.value_unread,
+            placeholder: placeholder.into(),
             identifier: cut(&node.identifier, MOST_VALUE).0.into(),
             states: node.states.names(),
             actions: node.custom_actions.iter().take(6).map(|action| cut(action, 40).0.into()).collect(),
@@ -145,6 +150,9 @@ impl fmt::Display for Row {
         f.write_str(&self.label())?;
         if !self.value.is_empty() {
             write!(f, " = {}", with_count(&self.value, self.value_omitted))?;
+        }
+        if !self.placeholder.is_empty() {
+            write!(f, " placeholder={}", quoted(&self.placeholder))?;
         }
         for state in &self.states {
             write!(f, " {state}")?;

@@ -78,10 +78,7 @@ fn look_thoroughly(cx: &Cx, view: Arc<View>, text: &str, scrollback: bool) -> Re
 }
 
 fn has(view: &View, text: &str) -> bool {
-    let says = |node: &Node| {
-        node.name.contains(text)
-            || (node.role != Role::ScrollBar && node.value.as_ref().is_some_and(|value| tidy(value).contains(text)))
-    };
+    let says = |node: &Node| node.role != Role::ScrollBar && node.texts().any(|own| tidy(own).contains(text));
     // A sentence may run across a link or other inline element.
     let inline = |index: usize| view.children(index).all(|child| matches!(view[child].role, Role::Text | Role::Link));
     let across = |index: usize| view.descendants(index).len() > 1 && inline(index) && view.text(index).contains(text);

@@ -2,7 +2,8 @@
 
 use super::app::App;
 use super::object::{ACCESSIBLE, ACTION, Handle, Object, Part, SELECTION, TEXT, VALUE, offers};
-use super::text::{EMBEDDED, chosen_option, flattened};
+use super::rich_text::flattened;
+use super::text::{EMBEDDED, chosen_option};
 use super::walk::{Item, Walk};
 use crate::dbus::{Batch, Pending};
 use crate::toolkits::native::{self, State, is_standard_action};
@@ -62,8 +63,7 @@ impl Walk<'_> {
                 labelled.then(|| item.labelled_as.as_ref().unwrap_or(object).relations(&mut batch)),
                 (self.request.details && own || needs_tooltip).then(|| self.inventory.description(object, &mut batch)),
                 (detailed && content.has_ids).then(|| object.get::<String>(&mut batch, ACCESSIBLE, "AccessibleId")),
-                ((detailed && scope.web) || (unnamed && role == Role::TextField))
-                    .then(|| object.attributes(&mut batch)),
+                ((detailed && scope.web) || role == Role::TextField).then(|| object.attributes(&mut batch)),
                 acts.then(|| object.action_count(&mut batch)),
                 clickable.then(|| object.action_name(&mut batch, 0)),
             ));
@@ -76,6 +76,7 @@ impl Walk<'_> {
             let node = &mut item.node;
             let mut attributes = replies.get(attributes).unwrap_or_default();
             let placeholder = attributes.get("placeholder-text").or(attributes.get("placeholder")).cloned();
+            node.placeholder = placeholder.clone().unwrap_or_default();
             node.identifier = replies.get(id).or(attributes.remove("id")).unwrap_or_default();
             node.description =
                 replies.get(description).filter(|text: &String| !text.is_empty()).or(placeholder).unwrap_or_default();

@@ -15,6 +15,7 @@ mod page;
 mod perform;
 mod popups;
 mod prose;
+mod rich_text;
 mod scroll_bar;
 mod sheet;
 mod terminal;

@@ -192,6 +192,9 @@ pub fn join_text(children: &mut Vec<Node>) {
                 (true, false) => kept.states = next.states,
                 (false, false) => kept.states &= next.states,
             }
+            if is_apart(kept, next) {
+                kept.name.push(' ');
+            }
             kept.name.push_str(&next.name);
             kept.name_unread += next.name_unread;
             kept.bounds = kept.bounds.into_iter().chain(next.bounds).reduce(Rect::union);
@@ -199,6 +202,20 @@ pub fn join_text(children: &mut Vec<Node>) {
         }
         joins
     });
+}
+
+/// Whether only the layout divides two words, as in a row of boxes that each hold one.
+fn is_apart(first: &Node, second: &Node) -> bool {
+    const GAP: i32 = 4;
+    // Scripts from here on are written without spaces, and a line may break anywhere in them.
+    const CJK: char = '\u{2e80}';
+    let is_letter = |edge: Option<char>| edge.is_some_and(|edge| edge.is_alphanumeric() && edge < CJK);
+    let has_gap = |(first, second): (Rect<InWindow>, Rect<InWindow>)| {
+        (second.x - first.right()).max(first.x - second.right()) >= GAP || second.y >= first.bottom()
+    };
+    is_letter(first.name.chars().next_back())
+        && is_letter(second.name.chars().next())
+        && first.bounds.zip(second.bounds).is_some_and(has_gap)
 }
 
 #[cfg(test)]

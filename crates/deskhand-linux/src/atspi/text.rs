@@ -2,10 +2,10 @@
 
 use super::app::Link;
 use super::frame::Frame;
-use super::object::{ACTION, HYPERLINK, Handle, Object, SELECTION, TEXT, VALUE, offers};
+use super::object::{ACTION, Handle, Object, SELECTION, TEXT, VALUE, offers};
+use super::rich_text::flattened;
 use crate::dbus::Batch;
 use crate::toolkits::native::{self, State};
-use crate::toolkits::{PageText, Toolkit};
 use deskhand_model::{Deadline, Element, Limits, Result, Text};
 use std::ops::Range;
 
@@ -111,42 +111,6 @@ impl Frame {
         let link = &mut self.app.link(deadline)?;
         Ok(Subject::of(link, element)?.actions(link)?.into_iter().filter(|name| !name.is_empty()).collect())
     }
-}
-
-/// The text of rich web content, with each block on a line of its own.
-pub fn flattened(link: &mut Link, toolkit: &Toolkit, object: &Object) -> Result<String> {
-    fn gather(link: &mut Link, toolkit: &Toolkit, object: &Object, depth: usize, out: &mut String) -> Result<()> {
-        let text = link.ask(|batch| object.text(batch, -1))?.unwrap_or_default();
-        let mut children =
-            if text.contains(EMBEDDED) && depth > 0 { link.ask(|batch| object.children(batch))? } else { None }
-                .unwrap_or_default();
-        // A child that stands in its parent's text already, as plain text may, is no hyperlink.
-        if toolkit.tree.page_text != PageText::AroundChildren {
-            let mut offered = link.ask_each(&children, |batch, child| child.interfaces(batch))?.into_iter();
-            children.retain(|_| offers(&offered.next().flatten().unwrap_or_default(), HYPERLINK));
-        }
-        let roles = link.ask_each(&children, |batch, child| child.role(batch))?;
-        let mut embedded = children.into_iter().zip(roles);
-        for character in text.chars() {
-            match (character == EMBEDDED).then(|| embedded.next()) {
-                None => out.push(character),
-                Some(None) => {}
-                Some(Some((child, role))) => {
-                    if matches!(role, Some(native::PARAGRAPH | native::SECTION))
-                        && !out.is_empty()
-                        && !out.ends_with('\n')
-                    {
-                        out.push('\n');
-                    }
-                    gather(link, toolkit, &child, depth - 1, out)?;
-                }
-            }
-        }
-        Ok(())
-    }
-    let mut out = String::new();
-    gather(link, toolkit, object, 8, &mut out)?;
-    Ok(out)
 }
 
 /// The list inside a combobox.

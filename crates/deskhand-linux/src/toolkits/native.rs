@@ -6,6 +6,7 @@ pub const COMBO_BOX: u32 = 11;
 pub const FILE_CHOOSER: u32 = 19;
 pub const FILLER: u32 = 20;
 pub const LABEL: u32 = 29;
+pub const LIST_ITEM: u32 = 32;
 pub const MENU: u32 = 33;
 pub const MENU_ITEM: u32 = 35;
 pub const PAGE_TAB: u32 = 37;
@@ -77,7 +78,7 @@ pub fn role(native: u32, state: State) -> Role {
         LABEL | 81 => Role::Text,
         _ if is_inline(native) => Role::Text,
         31 | 98 | 121 => Role::List,
-        32 => Role::ListItem,
+        LIST_ITEM => Role::ListItem,
         MENU | POPUP_MENU => Role::Menu,
         34 => Role::MenuBar,
         PAGE_TAB => Role::Tab,

@@ -115,11 +115,16 @@ fn a_page_reads_as_it_looks(browser: &str) {
             seen.row(sentence);
         }
         assert!(!seen.shows("Withdrawn"));
+        // The others give inline boxes as one text, with nothing to tell where they meet.
+        seen.row(if browser == "chromium" { "Sun Mon" } else { "SunMon" });
     });
     cells.run("fields are what they seem", || {
         let editable =
             seen.rows().into_iter().find(|row| row["value"].as_str().is_some_and(|text| text.contains("beta")));
         assert_eq!(editable.unwrap()["role"], "textfield");
+        let lines: Vec<_> = editable.unwrap()["value"].as_str().unwrap().lines().collect();
+        assert!(matches!(lines[..], [_, one, two] if one.ends_with("Delta") && two.ends_with("Epsilon")), "{lines:?}");
+        assert_eq!(seen.row("Name")["placeholder"], "As in your passport");
         assert_eq!(seen.row("Opens")["states"], json!(["readonly"]));
         clicks("textfield:Opens", "opens");
         assert_eq!((&seen.row("Count")["value"], &seen.row("Seats")["value"]), (&Value::Null, &json!("3")));
@@ -128,6 +133,7 @@ fn a_page_reads_as_it_looks(browser: &str) {
     cells.run("fields can be filled", || {
         desktop.run("set-value Ada --on textfield:Name").confirmed();
         page.logs("name", "Ada");
+        assert!(!desktop.text("see").contains("passport"));
         desktop.run("click 'checkbox:Gift wrap'").confirmed();
         page.logs("gift", true);
     });
