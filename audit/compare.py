@@ -10,7 +10,8 @@ from .words import phrase, words
 
 def absent_items(truth: Truth, rows: list[Row]) -> list[Item]:
     texts = [text for row in rows for text in (row.name, row.value)]
-    phrases = "\n".join(map(phrase, texts))
+    # WebKit puts a field's value into its name.
+    phrases = "\n".join(phrase(f"{row.name} {row.value}") for row in rows)
     supply = Counter(word for text in texts for word in words(text))
     absent = []
     for item in truth.visible:

@@ -16,6 +16,7 @@ CUT_MARKS = ("name_omitted", "value_omitted", "children_count", "subtree_truncat
 class Row:
     role: str
     name: str
+    # Or the placeholder that an empty field shows in its stead.
     value: str
     states: frozenset[str]
     rect: Rect | None
@@ -26,12 +27,22 @@ class Row:
         return self.is_cut or "opaque" in self.states
 
 
-def see(window: Window, *flags: str) -> str:
-    """The output of `see`, or its error. The timeout is generous, since speed is not what is judged here."""
-    command = [os.environ["DESKHAND"], "see", f"--window-id=w-{window.id}", "--include-bounds"]
-    command += ["--max-elements=100000", "--timeout=30s", *flags]
+def deskhand(*words: str) -> str:
+    """A command's output, or its error. The timeout is generous, since speed is not what is judged here."""
+    command = [os.environ["DESKHAND"], *words, "--timeout=30s"]
     done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=60)
     return done.stdout or done.stderr
+
+
+def see(window: Window, *flags: str) -> str:
+    return deskhand("see", f"--window-id=w-{window.id}", "--include-bounds", "--max-elements=100000", *flags)
+
+
+def whole_value(element: dict[str, Any]) -> str:
+    """Reads on where a row says that its value is cut, as a user would."""
+    if element.get("value_omitted") and "id" in element:
+        element = json.loads(deskhand("get", element["id"], "--json")).get("data") or element
+    return str(element.get("value", ""))
 
 
 def parse_row(element: dict[str, Any], window: Window) -> Row:
@@ -40,7 +51,7 @@ def parse_row(element: dict[str, Any], window: Window) -> Row:
     return Row(
         role=element["role"],
         name=element.get("name") or "",
-        value=str(element.get("value", "")),
+        value=whole_value(element) or element.get("placeholder", ""),
         states=frozenset(element.get("states", [])),
         rect=rect,
         is_cut=any(element.get(mark) for mark in CUT_MARKS),

@@ -38,6 +38,10 @@ class Toolkit:
         return self.name.lower() == "gtk" and self.version >= (4,)
 
     @property
+    def is_qt(self) -> bool:
+        return self.name.lower() == "qt"
+
+    @property
     def coordinates(self) -> Any:
         # GTK 4 gives no screen coordinates.
         return Atspi.CoordType.WINDOW if self.is_gtk4 else Atspi.CoordType.SCREEN

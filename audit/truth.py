@@ -13,7 +13,7 @@ class Item:
     rect: Rect
     source: str
     is_control: bool = False
-    # The whole word, if markup splits it and `text` is only a piece.
+    # The whole word, if `text` is only a piece that markup splits off, or an abbreviation.
     whole: str = ""
 
 

@@ -111,7 +111,7 @@ def inner_context(node: Node, context: Context, verdict: Verdict, picture: Pictu
     clip = context.clip
     if node.role in MENUS:
         clip = picture.rect
-    elif node.role in CLIPS and not node.rect.is_empty:
+    elif (node.role in CLIPS or node.toolkit.is_qt) and not node.rect.is_empty:
         clip = clip.clipped(node.rect)
     hides = verdict is Verdict.HIDDEN and not leads_to_web_page(node)
     return replace(

@@ -32,4 +32,5 @@ def real_name(name: str) -> str:
     """An accessible name without class and icon names, and once only: GTK 4.8 names the button 7 "7 7"."""
     parts = [part for part in name.split() if not CLASS_NAME.fullmatch(part)]
     half = len(parts) // 2
-    return " ".join(parts[:half] if half and parts[:half] == parts[half:] else parts)
+    first, second = " ".join(parts[:half]), " ".join(parts[half:])
+    return first if fold(first) == fold(second) else " ".join(parts)

@@ -56,6 +56,11 @@ function joinPieces(visible) {
   }
 }
 
+/** The word in its element's label that a word is short for, as "Sunday" is for "Sun". */
+function spelledOut(word, [element]) {
+  return element.ariaLabel?.split(" ").find((own) => own !== word && own.startsWith(word));
+}
+
 export function survey() {
   const [visible, hidden, allowed] = [[], {}, []];
   for (const node of nodes(document.body)) {
@@ -70,7 +75,8 @@ export function survey() {
     const placed = node instanceof Text ? placedWords(node) : texts.map((text) => [text, node.getBoundingClientRect()]);
     for (const [text, rect] of placed) {
       const { x, y, width, height } = rect;
-      if (canSee(rect, chain)) visible.push({ text, rect: [x, y, width, height], source: describe(chain) });
+      if (!canSee(rect, chain)) continue;
+      visible.push({ text, rect: [x, y, width, height], source: describe(chain), whole: spelledOut(text, chain) });
     }
   }
   joinPieces(visible);
