@@ -1,6 +1,7 @@
 """Scores an outline against what a judge knows."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from .outline import Row
 from .score import Score
@@ -8,13 +9,14 @@ from .truth import Item, Truth
 from .words import phrase, words
 
 
-def absent_items(truth: Truth, rows: list[Row]) -> list[Item]:
+def absent_items(truth: Truth, rows: list[Row], is_in_gap: Callable[[Item], bool]) -> list[Item]:
     texts = [text for row in rows for text in (row.name, row.value)]
     # WebKit puts a field's value into its name.
     phrases = "\n".join(phrase(f"{row.name} {row.value}") for row in rows)
     supply = Counter(word for text in texts for word in words(text))
     absent = []
-    for item in truth.visible:
+    # Where a word occurs twice and is read once, it is the one in a gap that was not read.
+    for item in sorted(truth.visible, key=is_in_gap):
         if item.is_control:
             is_found = phrase(item.text) in phrases
         elif supply[item.whole] > 0:
@@ -47,10 +49,13 @@ def hidden_rows(truth: Truth, rows: list[Row]) -> list[str]:
 def compare(window: str, truth: Truth, rows: list[Row]) -> Score:
     if area := truth.area:
         rows = [row for row in rows if row.rect is None or not row.rect.clipped(area).is_empty]
-    absent = absent_items(truth, rows)
-    score = Score(window, found=len(truth.visible) - len(absent), hidden_shown=hidden_rows(truth, rows))
     gaps = [row.rect for row in rows if row.admits_gap and row.rect]
+
+    def is_in_gap(item: Item) -> bool:
+        return any(gap.has_centre_of(item.rect) for gap in gaps)
+
+    absent = absent_items(truth, rows, is_in_gap)
+    score = Score(window, found=len(truth.visible) - len(absent), hidden_shown=hidden_rows(truth, rows))
     for item in absent:
-        is_excused = any(gap.has_centre_of(item.rect) for gap in gaps)
-        (score.excused if is_excused else score.missed).append((item.text, item.source))
+        (score.excused if is_in_gap(item) else score.missed).append((item.text, item.source))
     return score

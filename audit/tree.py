@@ -79,7 +79,8 @@ class Node:
         return bool(ask(lambda: self.accessible.contains(x, y, Atspi.CoordType.WINDOW), False))
 
     def activate(self) -> bool:
-        return bool(ask(lambda: self.accessible.get_action_iface() and self.accessible.do_action(0), False))
+        # Qt does not answer until the dialog that the action opens has closed.
+        return bool(self.accessible.get_action_iface() and ask(lambda: self.accessible.do_action(0), True))
 
 
 def children_of(accessible: Any) -> list[Any]:

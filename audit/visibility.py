@@ -113,6 +113,9 @@ def inner_context(node: Node, context: Context, verdict: Verdict, picture: Pictu
         clip = picture.rect
     elif (node.role in CLIPS or node.toolkit.is_qt) and not node.rect.is_empty:
         clip = clip.clipped(node.rect)
+    elif node.toolkit.is_qt and node.role == "list":
+        # The closed list of a combobox has no size, and its items claim to be showing.
+        clip = node.rect
     hides = verdict is Verdict.HIDDEN and not leads_to_web_page(node)
     return replace(
         context,
