@@ -28,8 +28,12 @@ impl Mark {
         self.is_column || (self.bounds.width >= WORD_WIDTH && self.bounds.height >= 6 && self.corners >= 40)
     }
 
+    fn is_narrow(&self) -> bool {
+        self.bounds.width < WORD_WIDTH
+    }
+
     fn is_glyph(&self) -> bool {
-        self.bounds.width < WORD_WIDTH && (6..=13).contains(&self.bounds.height) && self.corners >= 8
+        self.is_narrow() && (6..=13).contains(&self.bounds.height) && self.corners >= 8
     }
 
     fn join(self, other: Self) -> Self {
@@ -85,14 +89,17 @@ pub fn marks(picture: &Picture, areas: &[Rect<InWindow>], masks: &[Rect<InWindow
 fn columns_of_glyphs(marks: &[Mark]) -> Vec<Mark> {
     const LINE_GAP: i32 = 16;
     let mut columns: Vec<Vec<Mark>> = Vec::new();
-    for glyph in marks.iter().copied().filter(Mark::is_glyph) {
+    for glyph in marks.iter().copied().filter(Mark::is_narrow) {
         let above = Rect::new(glyph.bounds.x, glyph.bounds.y - LINE_GAP, glyph.bounds.width, LINE_GAP);
         match columns.iter_mut().find(|column| column[column.len() - 1].bounds.intersect(above).is_some()) {
             Some(column) => column.push(glyph),
             None => columns.push(vec![glyph]),
         }
     }
-    columns.retain(|column| column.iter().map(|glyph| glyph.corners).collect::<HashSet<_>>().len() >= 3);
+    let shapes = |column: &[Mark]| -> HashSet<_> {
+        column.iter().filter(|mark| mark.is_glyph()).map(|glyph| glyph.corners).collect()
+    };
+    columns.retain(|column| shapes(column).len() >= 3);
     let joined = columns.into_iter().filter_map(|column| column.into_iter().reduce(Mark::join));
     joined.map(|column| Mark { is_column: true, ..column }).collect()
 }

@@ -32,6 +32,11 @@ fn tidy_text(items: &mut [Item]) {
         if let Some(value) = node.value.as_mut().filter(|value| value.contains('\u{fffc}')) {
             *value = value.replace('\u{fffc}', "");
         }
+        // A terminal's empty rows say nothing.
+        if let Some(value) = node.value.as_mut().filter(|value| node.role == Role::Terminal && value.ends_with("\n\n"))
+        {
+            value.truncate(value.trim_end_matches('\n').len() + 1);
+        }
     }
 }
 
@@ -250,6 +255,15 @@ fn drop_labels(items: &mut [Item]) {
     for pair in shown.windows(2) {
         for (label, control) in [(pair[0], pair[1]), (pair[1], pair[0])] {
             let (text, named) = (&items[label].node, &items[control].node);
+            // An icon that is named after its label says less than the label.
+            if (text.role, named.role) == (Role::Text, Role::Image)
+                && text.name == named.name
+                && !named.is_interactive()
+                && named.bounds.is_some_and(|own| own.width <= 48)
+            {
+                items[control].shown = false;
+                continue;
+            }
             let labelled = named.role != Role::Text
                 && !matches!(named.role, Role::Button | Role::Link | Role::Cell | Role::Heading | Role::Document)
                 && !named.role.is_item();

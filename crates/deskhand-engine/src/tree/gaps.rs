@@ -57,6 +57,11 @@ impl Cx<'_> {
     pub fn gaps(&self, view: &Arc<View>, root: usize) -> Result<Gaps> {
         let mut gaps = self.opaque_gaps(view, root)?;
         gaps.notes.extend(Gaps::of_text(view, root, States::PARTIAL | States::BODY_ONLY).notes);
+        let withholds_rows = |index: &usize| view[*index].is(States::RECYCLES) && view[*index].off_screen > 0;
+        if let Some(list) = view.subtree(root).find(withholds_rows) {
+            let list = self.row(view, list)?;
+            gaps.notes.push(format!("It could be in rows that were not read: {list}. `scroll` there and read again."));
+        }
         Ok(gaps)
     }
 

@@ -224,10 +224,11 @@ impl Locator {
         let (root, shown) = (self.root_in(view)?, brief(&selector.to_string(), 120));
         let all = selector.matches(view, root);
         let unmatched = all.is_empty();
+        let lacks_near = self.within.near.as_ref().is_some_and(|text| select::nearest(view, &all, text).is_none());
         let (message, listed) = match (&self.within.near, self.within.nth) {
             _ if unmatched => (format!("Nothing matches {shown}."), selector.near_misses(view, root)),
-            (Some(text), _) if select::nearest(view, &all, text).is_none() => {
-                (format!("The text {} is not in the window.", brief(text, 80)), all)
+            (Some(text), _) if lacks_near => {
+                (format!("The text {} was not found in the window.", brief(text, 80)), all)
             }
             (Some(text), None) => (format!("No {shown} is in a row with {}.", brief(text, 80)), all),
             _ => (format!("There are not that many: {shown} has {}.", plural(all.len(), "result")), all),
@@ -235,7 +236,7 @@ impl Locator {
         let (lines, candidates) = candidates(cx, view, &listed)?;
         let mut message = if lines.is_empty() { message } else { format!("{message} Nearest:{lines}") };
         let mut details = json!({"candidates": candidates});
-        if unmatched {
+        if unmatched || lacks_near {
             cx.gaps(view, root)?.write(&mut details, &mut message);
         }
         let error = Code::ElementNotFound.error(message, "Run `deskhand see` or `deskhand find --text TEXT`.");

@@ -8,7 +8,7 @@ use super::walk::{Item, Walk};
 use crate::dbus::{Batch, Pending};
 use crate::toolkits::native::{self, State, is_standard_action};
 use crate::toolkits::{ComboboxName, PageText};
-use deskhand_model::{Result, Role, States, number_text};
+use deskhand_model::{InWindow, Rect, Result, Role, States, number_text};
 use std::sync::atomic::Ordering;
 
 /// Characters of a value that a walk reads; `Tree::text` gives the rest.
@@ -51,11 +51,21 @@ impl Walk<'_> {
                     // Its name may be its value.
                     Role::Combobox => true,
                     Role::Canvas | Role::Progress | Role::List | Role::Table | Role::Tree => unnamed,
+                    // GTK 4.18 gives a drawing area the role of a box, and no name. Its open popover is its child.
+                    Role::Group if item.answers.child_count as usize <= self.window.popups.len() => {
+                        unnamed && node.visible.is_some_and(is_roomy)
+                    }
                     _ => control && (unnamed || (!doubles && (content.undoubled)(&node.name).is_some())),
                 };
             // What is named after its icon is better known by its tooltip.
             let needs_tooltip = (unnamed || node.name.ends_with("-symbolic")) && (control || role == Role::Image);
             let acts = own && (content.counts_actions)(role, item.as_native());
+            let wants_attributes = match role {
+                Role::TextField => true,
+                Role::MenuItem if content.shortcut_in_attributes => true,
+                Role::Text if content.live_regions_as_text && scope.web => true,
+                _ => detailed && scope.web,
+            };
             let clickable = scope.web
                 && matches!(role, Role::Group | Role::Image | Role::Canvas | Role::Cell | Role::Row | Role::ListItem);
             pending.push((
@@ -63,7 +73,7 @@ impl Walk<'_> {
                 labelled.then(|| item.labelled_as.as_ref().unwrap_or(object).relations(&mut batch)),
                 (self.request.details && own || needs_tooltip).then(|| self.inventory.description(object, &mut batch)),
                 (detailed && content.has_ids).then(|| object.get::<String>(&mut batch, ACCESSIBLE, "AccessibleId")),
-                ((detailed && scope.web) || role == Role::TextField).then(|| object.attributes(&mut batch)),
+                wants_attributes.then(|| object.attributes(&mut batch)),
                 acts.then(|| object.action_count(&mut batch)),
                 clickable.then(|| object.action_name(&mut batch, 0)),
             ));
@@ -251,6 +261,11 @@ impl Walk<'_> {
         }
         Ok(())
     }
+}
+
+/// Larger than an icon or a part of a slider.
+fn is_roomy(bounds: Rect<InWindow>) -> bool {
+    bounds.width.min(bounds.height) > 32
 }
 
 /// `chosen` is the name of its selected option, which is empty if it has none, where the toolkit tells.

@@ -318,9 +318,10 @@ impl Walk<'_> {
             if (toolkit.tree.is_misplaced_popover)(&self.items[index].node.name) {
                 self.place_popover(index);
             }
-            families.extend(replies.get(children).map(|children| (index, children)));
-            let count = replies.get::<i32>(count);
-            self.items[index].answers.child_count = count.unwrap_or(0);
+            let (children, count) = (replies.get::<Vec<Object>>(children), replies.get::<i32>(count));
+            self.items[index].answers.child_count =
+                count.unwrap_or(children.as_ref().map_or(0, |all| all.len() as i32));
+            families.extend(children.map(|children| (index, children)));
             let item = &self.items[index];
             match count {
                 _ if item.scope.depth >= MAX_DEPTH => self.items[index].node.unread += 1,

@@ -27,8 +27,10 @@ pub const CURRENT: Toolkit = Toolkit {
         prefers_own_name: true,
         // A button has a click and nothing else.
         counts_actions: |_, _| false,
-        // It has the shortcut in a label, and answers `GetKeyBinding` with the space bar.
+        // 4.8 answers `GetKeyBinding` with the space bar, and has the shortcut in a label that 4.18 does not list.
         shortcut: None,
+        shortcut_in_attributes: true,
+        conclude,
         ..UNKNOWN.content
     },
     actions: Actions {
@@ -40,7 +42,7 @@ pub const CURRENT: Toolkit = Toolkit {
         popup_needs_input: |role| role == Role::Combobox,
         ..UNKNOWN.actions
     },
-    input: Input { routes_beside_person: BOTH, takes_second_seat: true, ..UNKNOWN.input },
+    input: Input { routes_beside_person: BOTH, takes_second_seat: true, needs_real_focus: true, ..UNKNOWN.input },
     ..UNKNOWN
 };
 
@@ -59,12 +61,16 @@ pub const V4_8: Toolkit = Toolkit {
         is_misplaced_popover: |name| name == "GtkPopoverContent",
         ..V4_10.tree
     },
+    // A widget that is clicked shows the focus in any window.
+    input: Input { needs_real_focus: false, ..V4_10.input },
     ..V4_10
 };
 
 fn visibility(seen: &Sighting) -> Option<Visibility> {
     // From 4.10, a widget that was never drawn gives whatever was in memory for its size.
-    let has_no_size = seen.is_empty() || (seen.extents.is_some() && seen.bounds.is_none());
+    const WIDER_THAN_ANY: i32 = 1 << 17;
+    let is_absurd = seen.extents.is_some_and(|(_, _, width, _)| width > WIDER_THAN_ANY);
+    let has_no_size = seen.is_empty() || is_absurd || (seen.extents.is_some() && seen.bounds.is_none());
     // It gives no size to the rows that it keeps ready beyond the edge of a list.
     let is_row = seen.parent.role.is_collection() || seen.parent.is(States::OFFSCREEN);
     has_no_size.then(|| if is_row { seen.out_of_view() } else { Visibility::Hidden })
@@ -116,6 +122,31 @@ fn undoubled(name: &str) -> Option<&str> {
         .map(|(_, second)| second)
 }
 
+fn conclude(node: &mut Node, _: Native, answers: &Answers) {
+    // A mnemonic is listed too. Unlike a shortcut's, its letter is in lower case.
+    let is_mnemonic = |chord: &&str| {
+        chord.strip_prefix("Alt+").is_some_and(|key| key.chars().count() == 1 && key == key.to_lowercase())
+    };
+    let mut chords = answers.attributes.get("keyshortcuts").into_iter().flat_map(|all| all.split_whitespace());
+    if let Some(chord) = chords.find(|chord| !is_mnemonic(chord)).filter(|_| node.role == Role::MenuItem) {
+        node.shortcut = chord.to_lowercase().replace("control+", "ctrl+");
+    }
+}
+
+/// Every menu has a scroll area, in case it is too long for the screen.
+fn drop_idle_scroll_area(node: &mut Node) {
+    fn has_more(node: &Node) -> bool {
+        node.off_screen > 0 || node.is(States::OFFSCREEN) || node.children.iter().any(has_more)
+    }
+    match node.children.first_mut() {
+        Some(area) if area.role == Role::ScrollArea && !has_more(area) => {
+            (area.role, area.states) = (Role::Group, area.states - States::SCROLLS)
+        }
+        Some(inner) if inner.role == Role::Group => drop_idle_scroll_area(inner),
+        _ => {}
+    }
+}
+
 fn reshape(node: &mut Node, _: Native) {
     fn text(node: &Node) -> Option<String> {
         (node.role == Role::Text).then(|| node.name.clone()).or_else(|| node.children.iter().find_map(text))
@@ -148,6 +179,7 @@ fn reshape(node: &mut Node, _: Native) {
                 last => node.states.set(States::POPUP, last.is_some() || node.is(States::POPUP)),
             }
         }
+        Role::Menu => drop_idle_scroll_area(node),
         role if role.is_collection() => node.states |= States::RECYCLES,
         // 4.18 lists only the rows in view. That there are more shows in the scroll bar, which is there only if needed.
         Role::ScrollArea => {

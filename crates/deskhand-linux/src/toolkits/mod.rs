@@ -120,6 +120,10 @@ pub struct Content {
     pub labels_by_text: bool,
     /// A menu item's chord, from its label and what `GetKeyBinding` gives.
     pub shortcut: Option<fn(&str, &str) -> String>,
+    /// A menu item's attributes have its chord.
+    pub shortcut_in_attributes: bool,
+    /// A clock or other live region inside a line differs from styled text only in its attributes.
+    pub live_regions_as_text: bool,
     /// Draws conclusions from what was asked of an element.
     pub conclude: fn(&mut Node, Native, &Answers),
     pub formulas: Option<Formulas>,
@@ -157,6 +161,9 @@ pub struct Input {
     pub takes_second_seat: bool,
     /// It takes a popup for its focus window, and would ask for the focus back when that closes.
     pub focuses_popups: bool,
+    /// It believes only the X server about the focus. In a window that it takes for inactive, no element shows the
+    /// focus, and Tab starts from the first.
+    pub needs_real_focus: bool,
     /// It takes no shortcut from a spare keycode, and goes by a key's place under a layout without Latin letters.
     pub shortcuts_by_place: bool,
     /// The keys of a short text must come one at a time.
@@ -327,6 +334,8 @@ pub const UNKNOWN: Toolkit = Toolkit {
         builds_drop_downs: false,
         labels_by_text: false,
         shortcut: Some(atk_shortcut),
+        shortcut_in_attributes: false,
+        live_regions_as_text: false,
         conclude: |_, _, _| {},
         formulas: None,
     },
@@ -348,6 +357,7 @@ pub const UNKNOWN: Toolkit = Toolkit {
         routes_beside_person: &[],
         takes_second_seat: false,
         focuses_popups: false,
+        needs_real_focus: false,
         shortcuts_by_place: false,
         needs_single_keys: false,
     },

@@ -15,6 +15,7 @@ mod overlay;
 mod owner;
 mod pair;
 mod pointer;
+mod real_focus;
 mod routes;
 mod sentry;
 mod server;
@@ -28,7 +29,7 @@ use client::{Client, Id, Try};
 use deskhand_model::{Code, Deadline, OnScreen, Point, Result, Turns, Window};
 use ledger::Ledger;
 use parking_lot::Mutex;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use x11rb::connection::{Connection, RequestConnection};
@@ -47,7 +48,8 @@ pub struct Display {
     last_click: Mutex<Option<(Point<OnScreen>, Instant)>>,
     /// Where a hand last moved to, while it lasts.
     aimed: Mutex<Option<(Id, Point<OnScreen>)>>,
-    second_pair: Mutex<Option<pair::Pair>>,
+    /// By name.
+    pairs: Mutex<HashMap<&'static str, pair::Pair>>,
     sentry: Mutex<Option<guard::Post>>,
     owner: Mutex<Option<Arc<owner::Owner>>>,
 }
@@ -66,7 +68,7 @@ impl Display {
             awake: Mutex::default(),
             last_click: Mutex::default(),
             aimed: Mutex::default(),
-            second_pair: Mutex::default(),
+            pairs: Mutex::default(),
             sentry: Mutex::default(),
             owner: Mutex::default(),
         }))

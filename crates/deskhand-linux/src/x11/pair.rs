@@ -43,14 +43,7 @@ impl Loan {
 
 impl Display {
     pub(super) fn lend_pair(&self, window: Id, deadline: &Deadline) -> Try<Loan> {
-        /// Apps select the events of a new device only once they have heard of it, and some hear late.
-        const HOTPLUG: Duration = Duration::from_millis(150);
-        let (pair, new) = self.second_pair()?;
-        let x = connect(&self.x, pair.pointer)?;
-        if new {
-            pair.rest(&x)?;
-            deadline.sleep(HOTPLUG)?;
-        }
+        let (pair, x) = self.connect_pair(NAME, deadline)?;
         let own = x.xinput_xi_get_client_pointer(window)?.reply()?;
         let pointer = if own.set && own.deviceid != pair.pointer { own.deviceid } else { CORE_POINTER };
         let entry = self.ledger.note_from(&x, Undo::ClientPointer { window, pointer })?;
@@ -58,17 +51,30 @@ impl Display {
         Ok(Loan { _entry: entry, x, pair })
     }
 
+    /// The pair of this name, and a new connection that drives it.
+    pub(super) fn connect_pair(&self, name: &'static str, deadline: &Deadline) -> Try<(Pair, Client)> {
+        /// Apps select the events of a new device only once they have heard of it, and some hear late.
+        const HOTPLUG: Duration = Duration::from_millis(150);
+        let (pair, new) = self.pair(name)?;
+        let x = connect(&self.x, pair.pointer)?;
+        if new {
+            pair.rest(&x)?;
+            deadline.sleep(HOTPLUG)?;
+        }
+        Ok((pair, x))
+    }
+
     /// Also tells whether the pair is new, so that apps have yet to learn of it.
-    fn second_pair(&self) -> Try<(Pair, bool)> {
-        let (x, mut slot) = (&self.x, self.second_pair.lock());
-        let present = find(x)?;
-        if let Some(pair) = slot.filter(|pair| present == Some((pair.pointer, pair.keyboard))) {
-            return Ok((pair, false));
+    fn pair(&self, name: &'static str) -> Try<(Pair, bool)> {
+        let (x, mut pairs) = (&self.x, self.pairs.lock());
+        let present = find(x, name)?;
+        if let Some(pair) = pairs.get(name).filter(|pair| present == Some((pair.pointer, pair.keyboard))) {
+            return Ok((*pair, false));
         }
         if present.is_none() {
             // Without send_core the X server crashes.
-            let master = xinput::HierarchyChangeDataAddMaster { send_core: true, enable: true, name: NAME.into() };
-            let words = 2 + NAME.len().div_ceil(4) as u16;
+            let master = xinput::HierarchyChangeDataAddMaster { send_core: true, enable: true, name: name.into() };
+            let words = 2 + name.len().div_ceil(4) as u16;
             x.xinput_xi_change_hierarchy(&[HierarchyChange {
                 len: words,
                 data: HierarchyChangeData::AddMaster(master),
@@ -76,7 +82,7 @@ impl Display {
             .check()?;
         }
         let refused = || Code::NotSupported.error("The X server would not add a second pointer.", "Pass --foreground.");
-        let (pointer, keyboard) = find(x)?.ok_or_else(refused)?;
+        let (pointer, keyboard) = find(x, name)?.ok_or_else(refused)?;
         let pair = Pair {
             pointer,
             keyboard,
@@ -86,7 +92,8 @@ impl Display {
         x.change_window_attributes(pair.dock, &ChangeWindowAttributesAux::new().cursor(pair.blank_cursor))?;
         x.xinput_xi_change_cursor(x.root, pair.blank_cursor, pointer)?;
         x.sync()?;
-        Ok((*slot.insert(pair), present.is_none()))
+        pairs.insert(name, pair);
+        Ok((pair, present.is_none()))
     }
 }
 
@@ -124,11 +131,11 @@ impl Pair {
     }
 }
 
-fn find(x: &Client) -> Try<Option<(u16, u16)>> {
+fn find(x: &Client, name: &str) -> Try<Option<(u16, u16)>> {
     x.xinput_xi_query_version(2, 2)?.reply()?;
     let masters = x.xinput_xi_query_device(xinput::Device::ALL_MASTER)?.reply()?.infos;
     let ours = masters.iter().find(|device| {
-        device.type_ == DeviceType::MASTER_POINTER && device.name == format!("{NAME} pointer").as_bytes()
+        device.type_ == DeviceType::MASTER_POINTER && device.name == format!("{name} pointer").as_bytes()
     });
     Ok(ours.map(|pointer| (pointer.deviceid, pointer.attachment)))
 }
@@ -142,7 +149,7 @@ pub fn connect(x: &Client, pointer: u16) -> Try<Client> {
 }
 
 pub fn connect_if_present(x: &Client) -> Try<Option<Client>> {
-    find(x)?.map(|(pointer, _)| connect(x, pointer)).transpose()
+    find(x, NAME)?.map(|(pointer, _)| connect(x, pointer)).transpose()
 }
 
 /// Makes our keys follow our pointer again, if an app has focused our keyboard on a window. The window manager has then

@@ -10,6 +10,7 @@ use super::hand::{Channel, KeyEvent, SECOND_PAIR_TURN, stayed};
 use super::keymap::{self, Keymap};
 use super::ledger::{Entry, Ledger, Undo};
 use super::pair::{self, CORE_POINTER, Loan};
+use super::real_focus::RealFocus;
 use crate::toolkits::Toolkit;
 use deskhand_model::{Code, Deadline, Error, OnScreen, Point, Rect, Turn, Window};
 use std::sync::Arc;
@@ -26,6 +27,7 @@ const ANY_MODIFIER: u32 = 1 << 31;
 pub struct SecondPointer {
     holes: Vec<Cover>,
     _attention: Option<Entry>,
+    real_focus: Option<RealFocus>,
     loan: Loan,
     ledger: Arc<Ledger>,
 
@@ -56,6 +58,7 @@ impl SecondPointer {
         Ok(Self {
             holes: Vec::new(),
             _attention: display.feign_attention(&loan.x, id, deadline)?,
+            real_focus: toolkit.input.needs_real_focus.then(|| RealFocus::give(display, id, deadline)).transpose()?,
             loan,
             ledger: display.ledger.clone(),
             window: id,
@@ -71,6 +74,8 @@ impl SecondPointer {
 
     /// Runs `send` with the pointer at `point` and nothing but the window or its popup under it.
     fn at_target(&mut self, point: Point<OnScreen>, send: impl FnOnce(&Client, Id) -> Try<()>) -> Try<()> {
+        // It has a connection of its own, which gets no answer while the server is grabbed.
+        self.real_focus.as_mut().map_or(Ok(()), RealFocus::renew)?;
         let x = &self.loan.x;
         let _alone = x.alone()?;
         let frame = x.top_level(self.window)?;

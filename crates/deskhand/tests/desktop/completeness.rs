@@ -122,10 +122,12 @@ fn a_page_reads_as_it_looks(browser: &str) {
         let editable =
             seen.rows().into_iter().find(|row| row["value"].as_str().is_some_and(|text| text.contains("beta")));
         assert_eq!(editable.unwrap()["role"], "textfield");
-        let lines: Vec<_> = editable.unwrap()["value"].as_str().unwrap().lines().collect();
+        let lines: Vec<_> =
+            editable.unwrap()["value"].as_str().unwrap().lines().filter(|line| !line.is_empty()).collect();
         assert!(matches!(lines[..], [_, one, two] if one.ends_with("Delta") && two.ends_with("Epsilon")), "{lines:?}");
         assert_eq!(seen.row("Name")["placeholder"], "As in your passport");
         assert_eq!(seen.row("Opens")["states"], json!(["readonly"]));
+        assert_eq!(seen.row("Archive")["states"], json!(["disabled"]));
         clicks("textfield:Opens", "opens");
         assert_eq!((&seen.row("Count")["value"], &seen.row("Seats")["value"]), (&Value::Null, &json!("3")));
         assert!(seen.rows().iter().all(|row| row["value"] != "0"));

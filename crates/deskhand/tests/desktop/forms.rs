@@ -1,6 +1,6 @@
 //! Seeing and acting on the same form in every toolkit.
 
-use crate::{Cells, desktop, in_each};
+use crate::{Cells, desktop, gtk4_version, in_each};
 use deskhand_testkit::Toolkit;
 use serde_json::json;
 
@@ -49,6 +49,14 @@ fn refs_name_one_element_or_none(toolkit: Toolkit) {
         form.logs("open", "Item 2");
     });
     cells.run("a row that is out of view", || {
+        if toolkit == Toolkit::Gtk4 && gtk4_version() >= [4, 18] {
+            // It lists only the rows in view.
+            let refusal = desktop.run("click button:Open --near 'Item 8'").refused("ELEMENT_NOT_FOUND");
+            assert_eq!(refusal.json["error"]["details"]["complete"], false);
+            desktop.run("scroll --on list: --direction down --amount 9").confirmed();
+            desktop.run("click button:Open --near 'Item 8'").ok();
+            return form.logs("open", "Item 8");
+        }
         desktop.run("click button:Open --near 'Item 40'").ok();
         form.logs("open", "Item 40");
         desktop.run("click button:Open --near 'Item 31' --foreground").ok();
@@ -171,4 +179,14 @@ fn the_foreground_works_and_is_given_back(toolkit: Toolkit) {
     desktop.run("click button:Nothing --foreground --no-auto-focus").refused("NOT_ACTIONABLE");
 
     assert_eq!((x.active(), x.pointer(), x.keymap()), (cover.1, pointer, keymap));
+}
+
+#[test]
+fn a_gtk4_window_keeps_its_focus_after_a_menu() {
+    let desktop = desktop();
+    let form = desktop.form(Toolkit::Gtk4);
+    desktop.run(&format!("click Pad --button right --pid {}", form.pid)).confirmed();
+    desktop.run("press Escape").confirmed();
+    desktop.run("press space --on button:Two").ok();
+    form.logs("click", "Two");
 }

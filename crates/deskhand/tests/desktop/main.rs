@@ -38,6 +38,12 @@ fn desktop() -> Desktop {
     Desktop::start(PROGRAM, "")
 }
 
+fn gtk4_version() -> [u32; 2] {
+    let script = "import gi; gi.require_version('Gtk', '4.0'); from gi.repository import Gtk; print(Gtk.MINOR_VERSION)";
+    let output = std::process::Command::new("/usr/bin/python3").args(["-c", script]).output().unwrap();
+    [4, String::from_utf8(output.stdout).unwrap().trim().parse().unwrap()]
+}
+
 /// One test for each toolkit. The wide ones would not fit in CI's time, and run with `--include-ignored`.
 macro_rules! in_each {
     ($story:ident: $($always:ident)*; wide: $($wide:ident)*) => {

@@ -1,6 +1,6 @@
 //! What `see`, `find`, `get`, `is` and `verify` tell, and their pictures.
 
-use crate::{Cells, bounds, desktop, in_each, picture};
+use crate::{Cells, bounds, desktop, gtk4_version, in_each, picture};
 use deskhand_testkit::Toolkit;
 use serde_json::json;
 
@@ -21,7 +21,12 @@ fn a_form_reads_alike(toolkit: Toolkit) {
         assert!(desktop.text("see").contains("off screen)"));
         assert!(!desktop.run("see -i").shows("Idle"));
     });
+    // GTK 4.18 lists only the rows in view.
+    let lists_far_rows = toolkit != Toolkit::Gtk4 || gtk4_version() < [4, 18];
     cells.run("a cut says how much is missing", || {
+        if !lists_far_rows {
+            return assert_eq!(desktop.run("see --max-elements 20").ok().data("truncated"), true);
+        }
         let cut = desktop.run("see --offscreen --max-elements 90").ok();
         assert!(cut.data("truncated") == true && cut.rows().len() <= 90 && cut.shows("Rename"));
         let list = cut.rows().into_iter().max_by_key(|row| row["children_count"].as_u64()).unwrap();
@@ -29,9 +34,16 @@ fn a_form_reads_alike(toolkit: Toolkit) {
         assert!(drilled.shows("Item 30") && !drilled.shows("Rename"));
     });
     cells.run("searches reach what is off screen", || {
-        assert!(desktop.run("see --query 'Item 50'").ok().shows("Open"));
-        assert_eq!(desktop.run("find --text 'item 50' --exact").data("count"), 1);
-        assert_eq!(desktop.run("is 'text:Item 50'").data("result"), false);
+        if lists_far_rows {
+            assert!(desktop.run("see --query 'Item 50'").ok().shows("Open"));
+            assert_eq!(desktop.run("find --text 'item 50' --exact").data("count"), 1);
+            assert_eq!(desktop.run("is 'text:Item 50'").data("result"), false);
+        }
+        // GTK 4 makes rows only as they come near the view, so it cannot prove that one is absent.
+        assert_eq!(
+            desktop.text("find --text 'Item 900'").contains("rows that were not read"),
+            toolkit == Toolkit::Gtk4
+        );
         assert!(desktop.run("find --role tree").data("roles_present").as_array().unwrap().contains(&json!("slider")));
     });
     cells.run("a diff shows what others did", || {
