@@ -62,6 +62,8 @@ bitflags::bitflags! {
         const OPAQUE = 1 << 10;
 
         // The rest guide the engine and are never printed.
+        /// It may draw more than its children describe.
+        const DRAWS = 1 << 11;
         /// A document or terminal that has, or may have, more text than was read.
         const PARTIAL = 1 << 12;
         /// A document whose body was read whole, but whose headers, footnotes and frames only where they are in view.
@@ -103,7 +105,7 @@ bitflags::bitflags! {
 }
 
 impl States {
-    pub const PRINTED: Self = Self::from_bits_truncate(0xfff);
+    pub const PRINTED: Self = Self::from_bits_truncate(0x7ff);
 
     pub fn names(self) -> Vec<String> {
         (self & Self::PRINTED).iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect()

@@ -2,7 +2,7 @@
 
 use super::view::{Item, children};
 use crate::text::tidy;
-use deskhand_model::{Node, Role, States};
+use deskhand_model::{InWindow, Node, Rect, Role, States};
 
 pub fn run(items: &mut [Item]) {
     tidy_text(items);
@@ -166,9 +166,14 @@ fn drop_echoes(items: &mut [Item], index: usize) {
     let only_words = inside.iter().all(|inner| is_words(&items[*inner].node));
     if node.role.is_control() || (only_words && node.role != Role::Row) {
         let (name, value) = (node.name.clone(), node.value.clone());
+        // A tab of GTK 3 holds its whole page, where a part of its name is there by chance.
+        let holds_page = node.role == Role::Tab && !only_words;
         for inner in inside {
             let Item { node, shown, end, .. } = &mut items[inner];
-            let is_echo = name.contains(&node.name) || value.as_ref() == Some(&node.name);
+            let is_echo = match holds_page {
+                true => node.role != Role::Cell && name == node.name,
+                false => name.contains(&node.name) || value.as_ref() == Some(&node.name),
+            };
             *shown = !(is_words(node) && is_echo && (*end == inner + 1 || only_words));
         }
     } else if name == content && !name.is_empty() {
@@ -242,7 +247,16 @@ fn name_from_neighbours(items: &mut [Item]) {
         let by_colon =
             label < control && text.name.ends_with(':') && (field.role.holds_text() || field.role == Role::Slider);
         let by_place = field.role == Role::Combobox && (0..=GAP).contains(&(right.x - left.right()));
-        if text.role == Role::Text && field.name.is_empty() && is_level && (by_colon || by_place) {
+        let is_between = |other: Rect<InWindow>| {
+            left.right() <= other.x && other.right() <= right.x && (other.y..other.bottom()).contains(&left.centre().y)
+        };
+        let is_nearest = || {
+            !shown
+                .iter()
+                .map(|other| &items[*other].node)
+                .any(|other| other.role.holds_text() && other.bounds.is_some_and(is_between))
+        };
+        if text.role == Role::Text && field.name.is_empty() && is_level && (by_colon || by_place) && is_nearest() {
             items[control].node.name = text.name.clone();
         }
     }
@@ -286,5 +300,23 @@ fn drop_placeholders(items: &mut [Item]) {
         if node.value.as_deref() != Some("") || node.placeholder == node.name {
             node.placeholder.clear();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tree::sketch::view;
+
+    #[test]
+    fn the_page_in_a_tab_keeps_words_that_are_part_of_its_name() {
+        let view = view(
+            "tab Numbers
+               text Numbers
+               table
+                 row
+                   cell Number",
+        );
+        let shown = (1..view.len()).filter(|index| view.is_shown(*index)).map(|index| view[index].name.as_str());
+        assert_eq!(shown.collect::<Vec<_>>(), ["Numbers", "", "", "Number"]);
     }
 }

@@ -84,7 +84,9 @@ impl Suspects {
                     }
                     // A viewer may not tell where its pages really are, and has nothing else.
                     true if view.children(index).any(|child| view[child].role == Role::Page) => {}
-                    true if matches!(node.role, Role::Document | Role::Canvas) => suspects.hosts.push(index),
+                    true if matches!(node.role, Role::Document | Role::Canvas) || node.is(States::DRAWS) => {
+                        suspects.hosts.push(index)
+                    }
                     _ => {}
                 }
             }
@@ -141,7 +143,9 @@ impl Suspects {
         let Some(own) = node.visible else { return false };
         let is_inside =
             |mask: &&Rect<InWindow>| mask.intersect(own).is_some_and(|part| part.area() * 4 > mask.area() * 3);
-        self.described.iter().filter(is_inside).filter(|mask| mask.width.min(mask.height) > 24).nth(1).is_some()
+        let covered = self.described.iter().filter(is_inside).filter(|mask| mask.width.min(mask.height) > 24);
+        // A few buttons that float over a drawing are not much.
+        covered.clone().count() > 1 && covered.map(|mask| mask.area()).sum::<i64>() * 20 > own.area()
     }
 }
 

@@ -147,9 +147,12 @@ fn drop_idle_scroll_area(node: &mut Node) {
     }
 }
 
-fn reshape(node: &mut Node, _: Native) {
+fn reshape(node: &mut Node, own: Native) {
     fn text(node: &Node) -> Option<String> {
         (node.role == Role::Text).then(|| node.name.clone()).or_else(|| node.children.iter().find_map(text))
+    }
+    fn has_field(node: &Node) -> bool {
+        node.role == Role::TextField || node.children.iter().any(has_field)
     }
     let inner = node.children.first().is_some_and(|child| child.role == Role::Button);
     match node.role {
@@ -172,12 +175,26 @@ fn reshape(node: &mut Node, _: Native) {
             }
         }
         Role::Combobox if inner => node.value = text(&node.children.remove(0)).or(node.value.take()),
+        // The older kind of combobox draws its value.
+        Role::Combobox
+            if text(node).is_none() && !has_field(node) && node.value.as_deref().is_none_or(str::is_empty) =>
+        {
+            node.states |= States::OPAQUE
+        }
         // After an item's label comes its shortcut, or the arrow of a submenu.
         Role::MenuItem if let Some(label) = node.children.iter().position(|child| child.role == Role::Text) => {
             match node.children.split_off(label + 1).pop() {
                 Some(last) if last.role == Role::Text => node.shortcut = last.name.to_lowercase(),
                 last => node.states.set(States::POPUP, last.is_some() || node.is(States::POPUP)),
             }
+        }
+        // A tree view describes its column headers and none of its rows. Mere boxes take no focus.
+        Role::Group if matches!(own.role, native::PANEL | native::FILLER) && own.state.contains(State::FOCUSABLE) => {
+            node.states |= States::DRAWS
+        }
+        // In 4.18, a tab is named after its label with the mark of its mnemonic.
+        Role::Tab if let Some(label) = text(node).filter(|label| *label == node.name.replacen('_', "", 1)) => {
+            node.name = label
         }
         Role::Menu => drop_idle_scroll_area(node),
         role if role.is_collection() => node.states |= States::RECYCLES,

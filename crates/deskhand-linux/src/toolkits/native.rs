@@ -17,6 +17,7 @@ pub const POPUP_MENU: u32 = 41;
 pub const ROOT_PANE: u32 = 46;
 pub const SCROLL_BAR: u32 = 48;
 pub const SCROLL_PANE: u32 = 49;
+pub const TEXT: u32 = 61;
 pub const TOGGLE_BUTTON: u32 = 62;
 pub const VIEWPORT: u32 = 68;
 pub const WINDOW: u32 = 69;
@@ -97,7 +98,7 @@ pub fn role(native: u32, state: State) -> Role {
         55 => Role::Table,
         56 => Role::Cell,
         60 => Role::Terminal,
-        61 => Role::TextField,
+        TEXT => Role::TextField,
         63 => Role::Toolbar,
         64 => Role::Tooltip,
         65 | 66 => Role::Tree,

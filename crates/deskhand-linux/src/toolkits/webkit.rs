@@ -26,8 +26,12 @@ fn visibility(seen: &Sighting) -> Option<Visibility> {
     (!seen.parent_native.in_page && seen.role != Some(native::SCROLL_BAR)).then_some(Visibility::Shown)
 }
 
-/// A date or time is a field that has no text, and has its parts as children.
 fn correct(node: &mut Node, own: Native) {
+    // In 2.54, the bullet of a list's item has the role of a text area.
+    if own.role == native::TEXT && !own.state.intersects(State::EDITABLE | State::FOCUSABLE) {
+        (node.role, node.states) = (Role::Text, node.states - States::READONLY);
+    }
+    // A date or time is a field that has no text, and has its parts as children.
     let is_field = own.state.intersects(State::EDITABLE | State::READ_ONLY) || !own.state.contains(State::FOCUSABLE);
     if node.role == Role::TextField && !is_field {
         (node.role, node.states) = (Role::Group, node.states - States::READONLY);

@@ -48,6 +48,16 @@ fn a_drawn_area_is_opaque_even_when_covered() {
 }
 
 #[test]
+fn gtk4_admits_a_tree_view_and_a_drawing_under_floating_buttons() {
+    for kind in ["tree", "viewer"] {
+        let desktop = desktop();
+        let app = desktop.script(&format!("gtk4_reading.py {kind}"));
+        desktop.await_window("--window-title Reading", "--on button:Larger");
+        admits_what_is_drawn(&desktop, &app, "content");
+    }
+}
+
+#[test]
 fn a_window_that_denies_showing_anything_is_read_unpruned() {
     let (desktop, _app) = reading_window("lying");
     let seen = desktop.run("see").ok();
@@ -114,7 +124,7 @@ fn a_page_reads_as_it_looks(browser: &str) {
         for sentence in sentences.into_iter().chain(["The WHO tests H2O.", "Read the", "terms", "first."]) {
             seen.row(sentence);
         }
-        assert!(!seen.shows("Withdrawn"));
+        assert!(!seen.shows("Withdrawn") && seen.rows().iter().all(|row| row["value"] != "• "));
         // The others give inline boxes as one text, with nothing to tell where they meet.
         seen.row(if browser == "chromium" { "Sun Mon" } else { "SunMon" });
     });
