@@ -17,6 +17,7 @@ pub const POPUP_MENU: u32 = 41;
 pub const ROOT_PANE: u32 = 46;
 pub const SCROLL_BAR: u32 = 48;
 pub const SCROLL_PANE: u32 = 49;
+pub const TABLE_COLUMN_HEADER: u32 = 57;
 pub const TEXT: u32 = 61;
 pub const TOGGLE_BUTTON: u32 = 62;
 pub const VIEWPORT: u32 = 68;
@@ -71,7 +72,7 @@ pub fn role(native: u32, state: State) -> Role {
         6 | 18 => Role::Canvas,
         7 => Role::Checkbox,
         8 | MENU_ITEM | 45 | 59 => Role::MenuItem,
-        10 | 57 => Role::ColumnHeader,
+        10 | TABLE_COLUMN_HEADER => Role::ColumnHeader,
         COMBO_BOX => Role::Combobox,
         9 | 16 | FILE_CHOOSER | 22 => Role::Dialog,
         15 | 51 => Role::Slider,

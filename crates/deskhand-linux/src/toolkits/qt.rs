@@ -1,4 +1,4 @@
-//! Qt Widgets. Seen in 5.15, 6.4 and 6.8.
+//! Qt Widgets. Seen in 5.15, 6.4, 6.8 and 6.12.
 
 use super::native::{self, State};
 use super::*;
@@ -68,6 +68,9 @@ fn visibility(seen: &Sighting) -> Option<Visibility> {
     } else if in_table && seen.state.contains(State::SELECTABLE) && !seen.state.contains(State::VISIBLE) {
         // It calls the cells that are scrolled away invisible, and gives no size to those that are filtered out.
         Some(unless_empty(true))
+    } else if seen.role == Some(native::TABLE_COLUMN_HEADER) && seen.is_empty() {
+        // A column that the app has hidden would be counted as a row out of view.
+        Some(Visibility::Hidden)
     } else if seen.minimized && seen.state.contains(State::VISIBLE) {
         // No widget of a minimised window is SHOWING.
         Some(if seen.is_empty() { Visibility::Hidden } else { Visibility::Shown })

@@ -152,6 +152,7 @@ fn a_long_table_and_a_tree(toolkit: Toolkit) {
     let seen = desktop.await_window("--window-title tables", "--text 'Part 1'");
     let seen = desktop.run(&format!("see --window-id {}", seen.data("windows")[0]["id"].as_str().unwrap())).ok();
     assert!(seen.shows("Part 2") && !seen.shows("Part 900") && !seen.shows("Apple"));
+    assert!(desktop.text("see").lines().any(|row| row.contains(" tree") && !row.contains("off screen")));
 
     assert_eq!(desktop.run("get table: --nth 1 --range A900:B900").ok().data("rows"), &json!([["Part 900", "2700"]]));
     desktop.run("click 'Part 3'").confirmed();
