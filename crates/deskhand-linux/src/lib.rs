@@ -300,6 +300,10 @@ impl Capture for Linux {
         self.server()?.capture_window(window, deadline)
     }
 
+    fn capture_parts(&self, window: &Window, parts: &[Rect<InWindow>], deadline: &Deadline) -> Result<Picture> {
+        self.server()?.capture_parts(window, parts, deadline)
+    }
+
     fn capture_screen(&self, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Picture> {
         self.server()?.capture_screen(area, deadline)
     }

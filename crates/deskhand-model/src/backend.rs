@@ -82,6 +82,11 @@ pub trait Capture {
     /// The window's own pixels with its popups, even where it is covered.
     fn capture_window(&self, window: &Window, deadline: &Deadline) -> Result<Picture>;
 
+    /// As `capture_window`, but what lies outside these parts may be left black, where that is faster.
+    fn capture_parts(&self, window: &Window, _parts: &[Rect<InWindow>], deadline: &Deadline) -> Result<Picture> {
+        self.capture_window(window, deadline)
+    }
+
     fn capture_screen(&self, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Picture>;
 
     /// An overlay that is not shown yet. It stays on the thread that made it.

@@ -4,7 +4,7 @@
 //! lines. Flat colour, gradients and straight rules have none, so backgrounds and borders are no ink in any theme.
 
 use deskhand_model::{InWindow, Picture, Rect};
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 /// The side of the squares in which corners are counted, in points.
 const CELL: i32 = 4;
@@ -59,22 +59,19 @@ pub fn marks(picture: &Picture, areas: &[Rect<InWindow>], masks: &[Rect<InWindow
     for mask in masks {
         fill(down(mask.x), down(mask.y), up(mask.right()), up(mask.bottom()), false);
     }
-    let mut cells: Vec<_> = (0..)
-        .zip(open)
-        .map(|(index, open)| open.then(|| in_cell(picture, index % columns, index / columns))?)
-        .collect();
+    let places = (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column)));
+    let open = places.zip(open).filter_map(|(place, open)| open.then_some(place));
+    let mut cells: BTreeMap<_, _> =
+        open.filter_map(|(row, column)| Some(((row, column), in_cell(picture, column, row)?))).collect();
 
     let mut marks = Vec::new();
-    for start in 0..cells.len() {
-        let Some(mut mark) = cells[start].take() else { continue };
-        let mut edge = vec![(start as i32 % columns, start as i32 / columns)];
+    while let Some(((row, column), mut mark)) = cells.pop_first() {
+        let mut edge = vec![(column, row)];
         while let Some((x, y)) = edge.pop() {
-            for row in (y - REACH.1).max(0)..(y + REACH.1 + 1).min(rows) {
-                for column in (x - REACH.0).max(0)..(x + REACH.0 + 1).min(columns) {
-                    if let Some(part) = cells[(row * columns + column) as usize].take() {
-                        mark = mark.join(part);
-                        edge.push((column, row));
-                    }
+            for row in y - REACH.1..=y + REACH.1 {
+                for ((row, column), part) in cells.extract_if((row, x - REACH.0)..=(row, x + REACH.0), |_, _| true) {
+                    mark = mark.join(part);
+                    edge.push((column, row));
                 }
             }
         }

@@ -42,11 +42,14 @@ impl Cx<'_> {
     /// The view with its opaque areas at or below `root` marked. Gives the same view if it has none.
     pub fn with_opaque(&self, view: &Arc<View>, root: usize) -> Arc<View> {
         let suspects = Suspects::of(view, root);
+        let areas = suspects.areas(view);
         // What was not read would pass for something that is not described.
-        if view.len() > 1 && (!view.is_complete() || suspects.areas(view).is_empty()) {
+        if view.len() > 1 && (!view.is_complete() || areas.is_empty()) {
             return view.clone();
         }
-        let capture = || self.backend.capture_window(&view.window, &Deadline::after(CAPTURE_TIMEOUT)).ok();
+        // A corner is told from the pixels around it.
+        let parts: Vec<_> = areas.iter().map(|area| grown(*area, 1)).collect();
+        let capture = || self.backend.capture_parts(&view.window, &parts, &Deadline::after(CAPTURE_TIMEOUT)).ok();
         let picture = (view.len() > 1).then(capture).flatten();
         suspects.marked(view, picture.as_ref()).map_or_else(|| view.clone(), Arc::new)
     }
@@ -97,7 +100,15 @@ impl Suspects {
 
     fn areas(&self, view: &View) -> Vec<Rect<InWindow>> {
         let areas = self.silent.iter().chain(&self.hosts).filter_map(|index| view[*index].visible);
-        areas.filter(|area| !self.described.iter().any(|mask| mask.intersect(*area) == Some(*area))).collect()
+        let mut open: Vec<Rect<InWindow>> = Vec::new();
+        for area in areas {
+            let holds = |outer: &Rect<InWindow>| outer.intersect(area) == Some(area);
+            if !self.described.iter().chain(&open).any(holds) {
+                open.retain(|inner| area.intersect(*inner) != Some(*inner));
+                open.push(area);
+            }
+        }
+        open
     }
 
     fn marked(&self, view: &View, picture: Option<&Picture>) -> Option<View> {

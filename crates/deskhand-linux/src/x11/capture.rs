@@ -2,7 +2,7 @@
 
 use super::Display;
 use super::client::{Client, Id, Try};
-use deskhand_model::{Code, Deadline, OnScreen, Picture, Rect, Window};
+use deskhand_model::{Code, Deadline, InWindow, OnScreen, Picture, Rect, Window};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::time::Duration;
@@ -57,6 +57,33 @@ impl Display {
         Ok(picture(area, canvas))
     }
 
+    /// Moving pixels is most of the cost of a picture, so a few small parts are fetched one by one.
+    pub fn capture_parts(&self, window: &Window, parts: &[Rect<InWindow>], deadline: &Deadline) -> Try<Picture> {
+        window.require_on_screen()?;
+        let id = window.id.0 as Id;
+        let (content, bounds) = (self.content(id)?, self.x.bounds(id)?);
+        let is_most = parts.iter().map(|part| part.area()).sum::<i64>() * 2 > content.area();
+        if is_most || !window.popups.is_empty() || !self.is_in_view(id, content)? {
+            return self.capture_window(window, deadline);
+        }
+        let mut whole = picture(content, Vec::new());
+        whole.rgba = vec![0; content.area() as usize * 4];
+        let on_screen =
+            |part: &Rect<InWindow>| Rect::new(part.x, part.y, part.width, part.height).moved(content.x, content.y);
+        for part in parts.iter().filter_map(|part| on_screen(part).intersect(content)) {
+            let own = picture(part, pixels(&self.x, id, part.moved(-bounds.x, -bounds.y))?);
+            for (y, line) in (part.y..).zip(own.rgba.chunks(part.width as usize * 4)) {
+                whole.rgba[offset(content, part.x, y)..][..line.len()].copy_from_slice(line);
+            }
+        }
+        Ok(whole)
+    }
+
+    fn is_in_view(&self, window: Id, area: Rect<OnScreen>) -> Try<bool> {
+        Ok(area.intersect(self.x.whole_screen()?) == Some(area)
+            && self.x.covers(self.x.top_level(window)?, area)?.is_empty())
+    }
+
     /// The parts that a window draws. Around a shaped one, its buffer holds what was on the screen.
     fn outline(&self, window: Id) -> Try<Vec<Rect<OnScreen>>> {
         let (bounds, parts) = (self.x.bounds(window)?, self.x.shape_get_rectangles(window, SK::BOUNDING)?.reply()?);
@@ -69,9 +96,7 @@ impl Display {
     fn own_pixels(&self, window: Id, area: Rect<OnScreen>, deadline: &Deadline) -> Try<Vec<u8>> {
         let bounds = self.x.bounds(window)?;
         let inside = area.moved(-bounds.x, -bounds.y);
-        let in_view = area.intersect(self.x.whole_screen()?) == Some(area)
-            && self.x.covers(self.x.top_level(window)?, area)?.is_empty();
-        if in_view {
+        if self.is_in_view(window, area)? {
             return pixels(&self.x, window, inside);
         }
         // Redirected, the window draws into a buffer of its own. That ends with this connection.
@@ -119,21 +144,31 @@ fn await_repaint(x: &Client, window: Id, deadline: &Deadline) -> Try<()> {
     Ok(())
 }
 
+/// Memory that the server writes pixels to. It is kept, since new memory costs more than the copy.
+pub struct Segment {
+    id: Id,
+    memory: File,
+    size: usize,
+}
+
 /// Four bytes a pixel: blue, green, red, alpha.
 fn pixels(x: &Client, drawable: Id, area: Rect<OnScreen>) -> Try<Vec<u8>> {
     let (left, top, width, height) = (area.x as i16, area.y as i16, area.width as u16, area.height as u16);
     let size = area.area() as usize * 4;
     // Shared memory is ten times faster, and absent on a remote display.
     let shared = || {
-        let segment = x.generate_id().ok()?;
-        let memory = File::from(x.shm_create_segment(segment, size as u32, false).ok()?.reply().ok()?.shm_fd);
-        let image = x
-            .shm_get_image(drawable, left, top, width, height, !0, ImageFormat::Z_PIXMAP.into(), segment, 0)
-            .ok()?
-            .reply();
-        x.shm_detach(segment).ok()?;
-        x.flush().ok()?;
-        let mut bytes = vec![0; image.ok()?.size as usize];
+        let mut kept = x.segment.lock();
+        if let Some(small) = kept.take_if(|segment| segment.size < size) {
+            x.shm_detach(small.id).ok()?;
+        }
+        if kept.is_none() {
+            let id = x.generate_id().ok()?;
+            let memory = File::from(x.shm_create_segment(id, size as u32, false).ok()?.reply().ok()?.shm_fd);
+            *kept = Some(Segment { id, memory, size });
+        }
+        let (Segment { id, memory, .. }, format) = (kept.as_ref()?, ImageFormat::Z_PIXMAP.into());
+        let image = x.shm_get_image(drawable, left, top, width, height, !0, format, *id, 0).ok()?.reply().ok()?;
+        let mut bytes = vec![0; image.size as usize];
         memory.read_exact_at(&mut bytes, 0).ok().map(|()| bytes)
     };
     let bytes = match shared() {
@@ -148,6 +183,11 @@ fn pixels(x: &Client, drawable: Id, area: Rect<OnScreen>) -> Try<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Where a point's bytes are among the pixels of an area.
+fn offset(area: Rect<OnScreen>, x: i32, y: i32) -> usize {
+    ((y - area.y) * area.width + x - area.x) as usize * 4
+}
+
 fn paste(
     canvas: &mut [u8],
     area: Rect<OnScreen>,
@@ -156,11 +196,10 @@ fn paste(
     outline: &[Rect<OnScreen>],
     translucent: bool,
 ) {
-    let start = |within: Rect<OnScreen>, x: i32, y: i32| ((y - within.y) * within.width + x - within.x) as usize * 4;
     let parts = outline.iter().filter_map(|part| part.intersect(place));
     for (part, y) in parts.flat_map(|part| (part.y..part.bottom()).map(move |y| (part, y))) {
-        let line = &pixels[start(place, part.x, y)..start(place, part.right(), y)];
-        for (below, above) in canvas[start(area, part.x, y)..].chunks_mut(4).zip(line.chunks(4)) {
+        let line = &pixels[offset(place, part.x, y)..offset(place, part.right(), y)];
+        for (below, above) in canvas[offset(area, part.x, y)..].chunks_mut(4).zip(line.chunks(4)) {
             // Colours are premultiplied.
             let through = if translucent { u16::from(255 - above[3]) } else { 0 };
             for channel in 0..3 {

@@ -1,7 +1,9 @@
 //! A connection to the X server, with the requests that the rest of this module shares.
 
+use super::capture::Segment;
 use crate::process;
 use deskhand_model::{CANCEL_POLL, Code, Deadline, Error, OnScreen, Point, Rect, Result};
+use parking_lot::Mutex;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::{Deserialize, Serialize};
 use std::ops::Deref;
@@ -81,6 +83,7 @@ pub struct Client {
     pub root: Id,
     pub screen: usize,
     pub atoms: Atoms,
+    pub segment: Mutex<Option<Segment>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -98,12 +101,19 @@ impl Client {
     pub fn connect(name: &str) -> Result<Self> {
         let (connection, screen) = open(name)?;
         let atoms = Atoms::new(&connection).map_err(Trouble::from)?.reply().map_err(Trouble::from)?;
-        Ok(Self { root: connection.setup().roots[screen].root, connection, name: name.into(), screen, atoms })
+        Ok(Self {
+            root: connection.setup().roots[screen].root,
+            connection,
+            name: name.into(),
+            screen,
+            atoms,
+            segment: Mutex::default(),
+        })
     }
 
     /// Another connection to the same server.
     pub fn sibling(&self) -> Result<Self> {
-        Ok(Self { connection: open(&self.name)?.0, name: self.name.clone(), ..*self })
+        Ok(Self { connection: open(&self.name)?.0, name: self.name.clone(), segment: Mutex::default(), ..*self })
     }
 
     pub fn alone(&self) -> Try<Alone<'_>> {

@@ -123,6 +123,10 @@ impl Capture for X11 {
         Ok(self.0.capture_window(window, deadline)?)
     }
 
+    fn capture_parts(&self, window: &Window, parts: &[Rect<InWindow>], deadline: &Deadline) -> Result<Picture> {
+        Ok(self.0.capture_parts(window, parts, deadline)?)
+    }
+
     fn capture_screen(&self, area: Rect<OnScreen>, _: &Deadline) -> Result<Picture> {
         Ok(self.0.capture_screen(area)?)
     }
