@@ -1,7 +1,7 @@
 use super::prelude::*;
 use crate::surface::Surface;
 use crate::text::{contains_ignoring_case, tidy};
-use crate::tree::gaps::Gaps;
+use crate::tree::gaps::{Gaps, withholds_rows};
 use crate::tree::row::earns_ref;
 use crate::tree::select::context;
 use clap::ArgGroup;
@@ -123,7 +123,11 @@ impl Op for Find {
             text.push_str("\nnote: Only the cells in view of a sheet are searched; use `get --range` for the rest.");
         }
         // There may be more matches in the rest of a document, but a picture is worth taking only if there are none.
-        let gaps = if matches.is_empty() { cx.gaps(&view, root)? } else { Gaps::of_text(&view, root, States::PARTIAL) };
+        let mut gaps =
+            if matches.is_empty() { cx.gaps(&view, root)? } else { Gaps::of_text(&view, root, States::PARTIAL) };
+        if matches.iter().any(|found| view.is_within(*found, withholds_rows)) {
+            gaps.notes.push("The list has more rows than were searched; `scroll` it and search again.".into());
+        }
         gaps.write(&mut data, &mut text);
         Ok(Outcome::new(data, text))
     }

@@ -177,12 +177,12 @@ impl See {
         let seen = whole_window.then(|| cx.session().seen.insert(view.window.id, view.clone())).flatten();
         // Only an outline has rows for opaque areas, so what is compared later is the view without them.
         let (plain, is_outline) = (view, self.query.is_none() && !(self.diff && seen.is_some()));
-        let view = &if is_outline { cx.with_opaque(view, root) } else { view.clone() };
+        let (view, unchecked) = &if is_outline { cx.check_opaque(view, root) } else { (view.clone(), None) };
         let root = view.find(&plain[root].element).unwrap_or(root);
         let (choice, matches) = self.choose(view, root);
         let lines = choice.lines();
         let complete = view.is_complete() && !(view.has_sheet() && (self.offscreen || self.query.is_some()));
-        let mut notes = Vec::new();
+        let mut notes = Vec::from_iter(unchecked.map(String::from));
         let shown = match seen.filter(|_| self.diff) {
             Some(seen) => {
                 self.show_changes(cx, &seen, view, outcome)?;

@@ -200,10 +200,16 @@ fn pick_from_list(act: &mut Act, combobox: &Element, label: &str) -> Result<()> 
         return Err(Error::ambiguous_option(label, fitting.len()));
     }
     let names: Vec<_> = listed.iter().take(30).map(|option| brief(&option.name, 40)).collect();
-    let message = if opened {
-        format!("There is no option {} to choose. There are: {}.", brief(label, 80), names.join(", "))
+    let (message, hint) = if opened {
+        (
+            format!("There is no option {} to choose. There are: {}.", brief(label, 80), names.join(", ")),
+            "Give an option's exact label.",
+        )
     } else {
-        "The list did not open.".into()
+        (
+            "The list did not open, or does not describe its options.".into(),
+            "Click it, look with `deskhand see --screenshot FILE`, and choose with `press Down` and `press Return`.",
+        )
     };
-    Err(Code::ElementNotFound.error(message, "Give an option's exact label.").kind("no_such_option"))
+    Err(Code::ElementNotFound.error(message, hint).kind("no_such_option"))
 }

@@ -21,7 +21,7 @@ impl Gaps {
     pub fn of_text(view: &View, root: usize, ways: States) -> Self {
         let note = |node: &Node| match node.role {
             Role::Terminal => {
-                "The terminal may have scrollback that was not read; `scroll --direction up` and read again."
+                "The terminal may have scrollback that was not read; `scroll --direction up`, then read again or take a screenshot."
             }
             _ if node.is(States::PARTIAL) => "Only a part of the document was read; `scroll` and read again.",
             _ => "Headers, footnotes and frames are read only on the pages in view; `scroll` to reach the others.",
@@ -52,13 +52,17 @@ impl Gaps {
     }
 }
 
+/// A list that has more rows than a search can reach, since its toolkit makes them only as they come into view.
+pub fn withholds_rows(node: &Node) -> bool {
+    node.is(States::RECYCLES) && node.off_screen > 0
+}
+
 impl Cx<'_> {
     /// Where, at or below `root`, a text could be that the view does not have.
     pub fn gaps(&self, view: &Arc<View>, root: usize) -> Result<Gaps> {
         let mut gaps = self.opaque_gaps(view, root)?;
         gaps.notes.extend(Gaps::of_text(view, root, States::PARTIAL | States::BODY_ONLY).notes);
-        let withholds_rows = |index: &usize| view[*index].is(States::RECYCLES) && view[*index].off_screen > 0;
-        if let Some(list) = view.subtree(root).find(withholds_rows) {
+        if let Some(list) = view.subtree(root).find(|index| withholds_rows(&view[*index])) {
             let list = self.row(view, list)?;
             gaps.notes.push(format!("It could be in rows that were not read: {list}. `scroll` there and read again."));
         }
@@ -67,7 +71,8 @@ impl Cx<'_> {
 
     pub fn opaque_gaps(&self, view: &Arc<View>, root: usize) -> Result<Gaps> {
         let mut gaps = Gaps::default();
-        let marked = self.with_opaque(view, root);
+        let (marked, unchecked) = self.check_opaque(view, root);
+        gaps.notes.extend(unchecked.map(String::from));
         let opaque = marked
             .subtree(marked.find(&view[root].element).unwrap_or(root))
             .filter(|index| marked[*index].is(States::OPAQUE));

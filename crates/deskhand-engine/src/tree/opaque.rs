@@ -6,12 +6,12 @@
 use super::view::View;
 use crate::cx::Cx;
 use crate::picture::ink::{self, Mark};
-use deskhand_model::{Deadline, Element, InWindow, Node, Picture, Read, Rect, Role, States};
+use deskhand_model::{Code, Deadline, Element, InWindow, Node, Picture, Read, Rect, Role, States};
 use std::sync::Arc;
 use std::time::Duration;
 
 /// Pixels that take longer than this to get are done without.
-const CAPTURE_TIMEOUT: Duration = Duration::from_millis(700);
+const CAPTURE_TIMEOUT: Duration = Duration::from_millis(1200);
 /// Glyphs and focus rings reach this far beyond an element's bounds.
 const OVERHANG: i32 = 3;
 const SHEET_HEADERS: i32 = 60;
@@ -41,17 +41,27 @@ struct Suspects {
 impl Cx<'_> {
     /// The view with its opaque areas at or below `root` marked. Gives the same view if it has none.
     pub fn with_opaque(&self, view: &Arc<View>, root: usize) -> Arc<View> {
+        self.check_opaque(view, root).0
+    }
+
+    /// Also gives a note if the pixels could have been had, and did not come in time.
+    pub fn check_opaque(&self, view: &Arc<View>, root: usize) -> (Arc<View>, Option<&'static str>) {
+        const UNCHECKED: &str =
+            "The window's pixels did not come in time, so it may draw text that has no row. Read again.";
         let suspects = Suspects::of(view, root);
         let areas = suspects.areas(view);
         // What was not read would pass for something that is not described.
         if view.len() > 1 && (!view.is_complete() || areas.is_empty()) {
-            return view.clone();
+            return (view.clone(), None);
         }
         // A corner is told from the pixels around it.
         let parts: Vec<_> = areas.iter().map(|area| grown(*area, 1)).collect();
-        let capture = || self.backend.capture_parts(&view.window, &parts, &Deadline::after(CAPTURE_TIMEOUT)).ok();
-        let picture = (view.len() > 1).then(capture).flatten();
-        suspects.marked(view, picture.as_ref()).map_or_else(|| view.clone(), Arc::new)
+        let capture = || self.backend.capture_parts(&view.window, &parts, &Deadline::after(CAPTURE_TIMEOUT));
+        let picture = (view.len() > 1).then(capture);
+        let is_late =
+            matches!(&picture, Some(Err(error)) if matches!(error.code, Code::Timeout | Code::AppUnresponsive));
+        let marked = suspects.marked(view, picture.and_then(Result::ok).as_ref());
+        (marked.map_or_else(|| view.clone(), Arc::new), is_late.then_some(UNCHECKED))
     }
 }
 

@@ -67,6 +67,9 @@ fn look_thoroughly(cx: &Cx, view: Arc<View>, text: &str, scrollback: bool) -> Re
         notes.extend((!whole.is_complete()).then(|| unproven(&whole).message.clone()));
         notes.extend(Gaps::of_text(&whole, 0, States::PARTIAL | States::BODY_ONLY).notes);
     }
+    if view.has_sheet() {
+        notes.push("Only the cells in view of a sheet are searched; use `get --range` for the rest.".into());
+    }
     notes.extend(cx.opaque_gaps(&view, 0)?.notes);
     if (0..view.len()).any(|index| view[index].name_unread + view[index].value_unread > 0) {
         notes.push("A text is too long to search; use `get`.".into());

@@ -15,6 +15,7 @@ impl Walk<'_> {
             self.items[parent].node.unread += 1;
         }
         self.find_runs();
+        self.defer_focus_to_host();
         let mut families: Vec<Vec<(usize, Node)>> = self.items.iter().map(|_| Vec::new()).collect();
         // Children come after their parents, so each family is whole by the time that its parent is reached.
         while let Some(mut item) = self.items.pop() {
@@ -36,6 +37,19 @@ impl Walk<'_> {
             siblings.extend(reshape(item, parent).map(|node| (order, node)));
         }
         unreachable!("a walk starts with its window")
+    }
+
+    /// An embedded process does not know that a field of its host, such as the address bar, is taking the keys.
+    fn defer_focus_to_host(&mut self) {
+        let host = self.items[0].object.bus.clone();
+        let takes_keys =
+            |item: &Item| item.object.bus == host && item.node.is(States::FOCUSED) && item.node.role.is_control();
+        if self.items.iter().any(takes_keys) {
+            self.items
+                .iter_mut()
+                .filter(|item| item.object.bus != host)
+                .for_each(|item| item.node.states -= States::FOCUSED);
+        }
     }
 
     fn thin(&self) -> Option<Error> {

@@ -33,16 +33,22 @@ impl Walk<'_> {
             }
             _ => item.node.unread += 1,
         }
+        let in_view = places.clone();
         let mut named = self.named_places(&sheet);
         named.extend(self.request.cell.map(|(row, column)| (row as i32, column as i32)));
         places.extend(&named);
         places.sort_unstable();
         places.dedup();
 
-        let mut cursor_seen = false;
-        for (order, (place, object, length, state)) in
-            sheet_cells(&mut self.link, &sheet, places)?.into_iter().enumerate()
+        let cells = sheet_cells(&mut self.link, &sheet, places)?;
+        // Scrolling to a cell goes by those in view, so a blank part of a sheet gives its corners.
+        let is_in_view = |place: &Place| in_view.binary_search(place).is_ok();
+        if !named.iter().all(is_in_view) && !cells.iter().any(|(place, _, length, _)| *length > 0 && is_in_view(place))
         {
+            named.extend(in_view.first().into_iter().chain(in_view.last()));
+        }
+        let mut cursor_seen = false;
+        for (order, (place, object, length, state)) in cells.into_iter().enumerate() {
             let cursor =
                 state.intersects(State::FOCUSED | State::SELECTED) && !std::mem::replace(&mut cursor_seen, true);
             if cursor || length > 0 || named.contains(&place) {

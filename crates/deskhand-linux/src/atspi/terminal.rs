@@ -1,12 +1,15 @@
 //! Reads a terminal's scrollback. A terminal tells only what is on its screen, so it is paged through by its scroll bar,
-//! which sends it no key and leaves the selection and the clipboard alone. Seen in VTE 0.70 and 0.80.
+//! which sends it no key and leaves the selection and the clipboard alone. Seen in VTE 0.70 and 0.80. Konsole
+//! tells any part of it that is asked for.
 
 use super::app::{Link, gone};
 use super::object::{Object, TEXT, VALUE};
 use super::scroll_bar::scroll_bar;
 use super::text::Subject;
 use super::walk::Walk;
+use crate::toolkits::{Coordinates, Extents};
 use deskhand_model::{Code, Deadline, Result, Role, States};
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 /// How long a terminal may take to tell another screen. Two screens may also be alike.
@@ -14,6 +17,8 @@ const SCROLLING: Duration = Duration::from_millis(60);
 /// Kept back for scrolling to where it was.
 const RESTORING: Duration = Duration::from_millis(300);
 const MAX_ROWS: usize = 500;
+/// In rows, of what is asked for in one call.
+const MAX_SCROLLBACK: f64 = 50_000.0;
 
 struct Pager<'a, 'b> {
     link: &'a mut Link<'b>,
@@ -30,6 +35,13 @@ impl Walk<'_> {
             let Some(bar) = scroll_bar(&mut self.link, item.scope.toolkit, &item.object, true)? else { continue };
             let Some((position, limits)) = bar.limits(&mut self.link)? else { continue };
             item.node.states.set(States::PARTIAL, limits.maximum > limits.minimum);
+            if item.node.is(States::PARTIAL) && item.scope.toolkit.content.terminal_counts_cells {
+                let is_whole = self.request.scrollback && item.scope.wanted && limits.maximum <= MAX_SCROLLBACK;
+                let rows = if is_whole { 0..=limits.maximum as i32 } else { position as i32..=position as i32 };
+                item.node.value = screens(&mut self.link, &item.object, rows)?;
+                item.node.states.set(States::PARTIAL, !is_whole || item.node.value.is_none());
+                continue;
+            }
             if !(item.node.is(States::PARTIAL) && self.request.scrollback && item.scope.wanted) {
                 continue;
             }
@@ -57,6 +69,23 @@ impl Walk<'_> {
     }
 }
 
+/// The text of the screens that begin at these rows, in a terminal that counts cells.
+fn screens(link: &mut Link, terminal: &Object, rows: RangeInclusive<i32>) -> Result<Option<String>> {
+    const MAX_COLUMNS: i32 = 1000;
+    let cells = link.ask(|batch| terminal.text_length(batch))?.ok_or_else(gone)?;
+    // Its width divides its length, and is the first such offset to lie on another row.
+    let offsets: Vec<_> = (0..=MAX_COLUMNS).filter(|offset| *offset == 0 || cells % offset == 0).collect();
+    let places = link.ask_each(&offsets, |batch, offset| {
+        terminal.call::<Extents>(batch, TEXT, "GetCharacterExtents", &(*offset, Coordinates::Screen as u32))
+    })?;
+    let top = |index: usize| places[index].map(|(_, y, ..)| y);
+    let Some(columns) = (1..offsets.len()).find(|index| top(*index) > top(0)).map(|index| offsets[index]) else {
+        return Ok(None);
+    };
+    let range = (rows.start().saturating_mul(columns), rows.end().saturating_mul(columns).saturating_add(cells - 1));
+    link.ask(|batch| terminal.call::<String>(batch, TEXT, "GetText", &range))
+}
+
 impl Pager<'_, '_> {
     /// Adds each screen with its position, from the last to the first. Tells whether it came to the first.
     fn read_upward(&mut self, minimum: f64, maximum: f64, pages: &mut Vec<(f64, String)>) -> Result<bool> {
@@ -64,6 +93,10 @@ impl Pager<'_, '_> {
         let end = self.position;
         pages.push((end, self.screen.clone()));
         self.scroll_to(minimum)?;
+        // In GTK 4, the text may stay that of the last screen wherever the terminal is scrolled to.
+        if self.screen == pages[0].1 {
+            return Ok(false);
+        }
         let (first_screen, Some(row_ends)) = (self.screen.clone(), self.row_ends()?) else { return Ok(false) };
         // GTK 3 counts rows, up to the top of the last screen. GTK 4 counts pixels, up to its bottom.
         let rows = row_ends.len() as f64;

@@ -147,6 +147,16 @@ fn drop_idle_scroll_area(node: &mut Node) {
     }
 }
 
+/// In 4.18, a stack still lists a page that has been shown before, with its title and its place and no content.
+fn drop_hidden_pages(children: &mut Vec<Node>) {
+    let is_titled = |node: &Node| node.role == Role::Group && !node.name.is_empty() && node.bounds.is_some();
+    let shown: Vec<_> =
+        children.iter().filter(|page| is_titled(page) && !page.children.is_empty()).map(|page| page.bounds).collect();
+    children.retain(|page| {
+        !(is_titled(page) && page.children.is_empty() && page.off_screen == 0 && shown.contains(&page.bounds))
+    });
+}
+
 fn reshape(node: &mut Node, own: Native) {
     fn text(node: &Node) -> Option<String> {
         (node.role == Role::Text).then(|| node.name.clone()).or_else(|| node.children.iter().find_map(text))
@@ -154,6 +164,7 @@ fn reshape(node: &mut Node, own: Native) {
     fn has_field(node: &Node) -> bool {
         node.role == Role::TextField || node.children.iter().any(has_field)
     }
+    drop_hidden_pages(&mut node.children);
     let inner = node.children.first().is_some_and(|child| child.role == Role::Button);
     match node.role {
         // A menu button's action sits on a toggle inside it. An open popover follows that.

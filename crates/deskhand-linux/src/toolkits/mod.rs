@@ -20,6 +20,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 pub type Extents = (i32, i32, i32, i32);
+type ChildOffset = fn(Extents, Native, &[Extents]) -> (i32, i32);
 pub type Attributes = HashMap<String, String>;
 
 pub struct Toolkit {
@@ -82,7 +83,7 @@ pub struct Tree {
     /// Where an element really is, if its extents are wrong. What is inside it moves with it.
     pub true_bounds: fn(&Sighting) -> Option<Rect<InWindow>>,
     /// How far a parent's children lie from where their extents say.
-    pub child_offset: Option<fn(Extents, Native, &[Extents]) -> (i32, i32)>,
+    pub child_offset: Option<ChildOffset>,
     /// Corrects an element's role and states, before its name is known.
     pub correct: fn(&mut Node, Native),
     /// Whether an element clips its children although the general rules say that it does not.
@@ -124,6 +125,8 @@ pub struct Content {
     pub shortcut_in_attributes: bool,
     /// A clock or other live region inside a line differs from styled text only in its attributes.
     pub live_regions_as_text: bool,
+    /// A terminal's offsets count the cells of its scrollback from the top, and its length is that of one screen.
+    pub terminal_counts_cells: bool,
     /// Draws conclusions from what was asked of an element.
     pub conclude: fn(&mut Node, Native, &Answers),
     pub formulas: Option<Formulas>,
@@ -336,6 +339,7 @@ pub const UNKNOWN: Toolkit = Toolkit {
         shortcut: Some(atk_shortcut),
         shortcut_in_attributes: false,
         live_regions_as_text: false,
+        terminal_counts_cells: false,
         conclude: |_, _, _| {},
         formulas: None,
     },

@@ -25,7 +25,14 @@ pub const QT6: Toolkit = Toolkit {
         reshape,
         ..UNKNOWN.tree
     },
-    content: Content { combobox_name: ComboboxName::Value, shortcut: Some(shortcut), conclude, ..UNKNOWN.content },
+    content: Content {
+        combobox_name: ComboboxName::Value,
+        shortcut: Some(shortcut),
+        // Konsole 22.12 and 25.04.
+        terminal_counts_cells: true,
+        conclude,
+        ..UNKNOWN.content
+    },
     actions: Actions {
         // Given a length in bytes, it inserts garbage.
         counts_utf16: true,

@@ -1,6 +1,6 @@
 //! What a person can see is in the outline, or the outline says that it is not.
 
-use crate::{Cells, desktop};
+use crate::{Cells, desktop, gtk4_version};
 use deskhand_testkit::{App, Desktop, Ran, eventually};
 use serde_json::{Value, json};
 
@@ -128,6 +128,10 @@ fn a_page_reads_as_it_looks(browser: &str) {
         // The others give inline boxes as one text, with nothing to tell where they meet.
         seen.row(if browser == "chromium" { "Sun Mon" } else { "SunMon" });
     });
+    cells.run("keys for the page reach the page", || {
+        desktop.run("type 12 --on id:seats --clear").confirmed();
+        page.logs("seats", "12");
+    });
     cells.run("fields are what they seem", || {
         let editable =
             seen.rows().into_iter().find(|row| row["value"].as_str().is_some_and(|text| text.contains("beta")));
@@ -230,6 +234,33 @@ fn scrollback_is_read_and_the_terminal_is_left_as_it_was() {
         (json!("satisfied"), json!("unsatisfied"))
     );
     assert_eq!(screen()["value"], before["value"]);
+}
+
+#[test]
+fn konsole_reads_as_its_screen_and_gives_its_scrollback() {
+    let desktop = desktop();
+    desktop.spawn("konsole --separate -e sh -c 'seq 1000 1300; exec cat'");
+    desktop.await_window("--app konsole", "--text 1300");
+    assert!(!desktop.text("see").contains("1001"));
+    let got = desktop.run("get terminal:").ok();
+    let lines: Vec<u32> =
+        got.data("value").as_str().unwrap().split_whitespace().map(|line| line.parse().unwrap()).collect();
+    assert_eq!((lines, got.data("complete")), (Vec::from_iter(1000..=1300), &json!(true)));
+}
+
+#[test]
+fn a_gtk4_terminal_gives_no_line_twice() {
+    let desktop = desktop();
+    desktop.spawn("kgx -- sh -c 'seq 1000 1300; exec cat'");
+    desktop.await_window("--app kgx", "--window-exists");
+    if gtk4_version() < [4, 18] {
+        // It describes none of its text.
+        return eventually("it is opaque", || verdict(&desktop, "1300") == "unknown");
+    }
+    desktop.run("verify --text 1300").ok();
+    let got = desktop.run("get terminal:").ok();
+    let text = got.data("value").as_str().unwrap();
+    assert!(text.matches("1299").count() == 1 && (text.starts_with("1000") || got.data("complete") != true), "{text}");
 }
 
 #[test]

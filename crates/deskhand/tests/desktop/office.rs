@@ -21,6 +21,12 @@ fn a_sheet_is_read_at_its_top_and_far_down() {
     desktop.run("press ctrl+Home").confirmed();
     assert_eq!(desktop.run("see").ok().row("B4")["value"], "15.5");
     desktop.run("verify --on cell:A200000 --value-equals 'Far down'").ok();
+    assert_eq!(desktop.run("verify --text 'Far down' --timeout 2s").data("status"), "unknown");
+    // The way there and back leads through blank cells.
+    for cell in ["A150", "A1"] {
+        desktop.run(&format!("click cell:{cell} --timeout 40s")).ok();
+        assert_eq!(desktop.run(&format!("find --role textfield --value {cell} --exact")).data("count"), 1);
+    }
     let before = usage(calc.pid).resident_kb;
     for _ in 0..20 {
         assert!(desktop.run("see").ok().shows("A1"));
