@@ -135,7 +135,10 @@ impl Act<'_, '_> {
             last = Some(way);
             let (area, before) = (self.view[area].element.clone(), self.view.clone());
             let (dx, dy) = (way.0 * stride, way.1 * stride);
-            if !self.perform(&area, Action::Scroll { dx, dy })? {
+            // A sheet's scroll bar reaches only as far as its content.
+            let wheel_first =
+                before.node(&area).is_some_and(|area| area.is(States::SHEET)) && self.has_hand(Gesture::Wheel);
+            if wheel_first || !self.perform(&area, Action::Scroll { dx, dy })? {
                 self.turn_wheel(&area, dx, dy)?;
             }
             if !self.await_view(SCROLLING, |act| has_moved(&before, &act.view))? {
@@ -211,6 +214,15 @@ fn way_to(view: &View, index: usize) -> Option<(usize, (i32, i32))> {
     let inside = |inner: &usize| {
         view[*inner].visible.is_some() && view[*inner].role != Role::ScrollBar && !view.subtree(*inner).contains(&index)
     };
+    // A cell out of view has no true place, but its address tells the way.
+    let address = |cell: usize| view[cell].name.split(' ').find_map(deskhand_model::parse_cell);
+    if let Some((row, column)) = address(index).filter(|_| view[area].is(States::SHEET)) {
+        let (rows, columns): (Vec<_>, Vec<_>) = view.children(area).filter(inside).filter_map(address).unzip();
+        let side = |own, shown: &[u32]| {
+            i32::from(shown.iter().all(|other| own > *other)) - i32::from(shown.iter().all(|other| own < *other))
+        };
+        return Some((area, if side(row, &rows) == 0 { (side(column, &columns), 0) } else { (0, side(row, &rows)) }));
+    }
     let way = match view[index].bounds.filter(|bounds| bounds.intersect(port).is_none()) {
         Some(bounds) if bounds.y >= port.bottom() => (0, 1),
         Some(bounds) if bounds.bottom() <= port.y => (0, -1),
