@@ -19,14 +19,14 @@ from measure import (
     cpu_ms,
     cua_daemon,
     deskhand,
-    is_quiet,
     launched,
     megabytes,
     race,
+    row,
     run,
+    table,
     timed,
     wait_until,
-    wayland,
 )
 
 APPS = ["mousepad", "gnome-calculator", "featherpad", "gtk3-widget-factory"]
@@ -40,14 +40,6 @@ FORMS = {
 }
 FIXTURES = Path(__file__).parent.parent / "crates/deskhand-testkit/fixtures"
 HEADINGS = ["deskhand, ms", "Bus calls", "App's CPU, ms", "cua-driver, ms", "xa11y, ms", "Times faster"]
-
-
-def table(*headings: str) -> None:
-    print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|", flush=True)
-
-
-def row(*cells: object) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def figures(raced: Race) -> list[str]:
@@ -187,24 +179,6 @@ class Bench:
         table("Type", "deskhand, covered, ms", "cua-driver, foreground, ms", "Times faster")
         row("1,000 ASCII characters into Chromium", f"{own:.0f}", f"{peer:.0f}", f"{peer / own:.1f}")
 
-    def wayland(self) -> None:
-        for kind, compositor in (("sway", "sway"), ("gnome", "GNOME")):
-            table("`see`", "X11, ms", f"{compositor}, ms", "Times the time")
-            self.beside_x11(kind)
-
-    def beside_x11(self, kind: str) -> None:
-        with wayland(kind) as inside:
-            for name in APPS:
-                with launched(name) as app:
-                    there = json.loads(timed([*inside, "--json", "app", "launch", name, "--wait-ready"])[1])["data"]
-                    wait_until(lambda: is_quiet(there["pid"]), 4)  # noqa: B023
-                    # Both go through one wrapper, which takes a moment itself.
-                    both = [[*inside, "see"], ["setpriv", "env", *app.command("see")]]
-                    rounds = [[timed(command)[0] for command in both] for _ in range(self.runs + 1)]
-                    timed([*inside, "app", "quit", "--pid", str(there["pid"]), "--force"])
-                on_wayland, on_x11 = (statistics.median(times) for times in zip(*rounds[1:], strict=True))
-                row(name, f"{on_x11:.1f}", f"{on_wayland:.1f}", f"{on_wayland / on_x11:.1f}")
-
     def daemon(self) -> None:
         table("The client and the daemon", "Figure")
         pid = deskhand("daemon", "start")["pid"]
@@ -229,7 +203,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["reads", "page", "growth", "clicks", "typing", "wayland", "daemon"]
+    parts = ["reads", "page", "growth", "clicks", "typing", "daemon"]
     parser = argparse.ArgumentParser(prog="scripts/bench")
     parser.add_argument("--runs", type=int, default=15, help="of each read; slow work gets a fifth as many")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

@@ -1,18 +1,14 @@
 """How scripts/bench.py runs the tools and takes its figures."""
 
 import json
-import os
 import re
-import shutil
 import statistics
 import subprocess
 import sysconfig
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +16,14 @@ from typing import Any
 CUA = str(Path(sysconfig.get_path("purelib")) / "cua_driver/bin/cua-driver")
 
 Command = list[str]
+
+
+def table(*headings: str) -> None:
+    print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|", flush=True)
+
+
+def row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
 
 
 def timed(command: Command) -> tuple[float, bytes]:
@@ -133,25 +137,6 @@ def launched(*command: str) -> Iterator[App]:
         yield App(app["pid"], int(app["window"]["id"].removeprefix("w-")))
     finally:
         deskhand("app", "quit", "--pid", str(app["pid"]), "--force")
-
-
-@contextmanager
-def wayland(kind: str) -> Iterator[Command]:
-    """Gives the command that runs deskhand in a session of its own, where windows float as they do on X11."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        program = shutil.copy(shutil.which("deskhand") or "deskhand", folder)
-        session = [str(Path(__file__).with_name("wayland")), kind, folder]
-        prepare = "swaymsg -q 'for_window [title=.] floating enable'"
-        if kind == "gnome":
-            prepare = f"{program} permissions request >/dev/null"
-            # It reports a failure, since the shell loads the extension only at the next login.
-            subprocess.run([*session, program, "permissions", "request"], capture_output=True, check=False)
-        session += ["sh", "-c", f"{prepare} && env && echo && cat"]
-        with subprocess.Popen(session, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as keeper:
-            assert keeper.stdout
-            variables = list(takewhile(bool, map(str.rstrip, keeper.stdout)))
-            user = ["--reuid=nobody", "--regid=nogroup", "--clear-groups"] if os.geteuid() == 0 else []
-            yield ["setpriv", *user, "env", "-i", "-C", folder, *variables, program]
 
 
 def is_quiet(pid: int) -> bool:
