@@ -7,6 +7,7 @@ pub mod providers;
 pub use credentials::JEV_CREDENTIAL;
 pub use format::Config;
 
+use crate::os::user_folders::UserFolder;
 use crate::os::{encoding, private_files};
 use deskhand_engine::{files, quoted};
 use deskhand_model::{Code, Error, ErrorKind, Result};
@@ -32,22 +33,14 @@ pub struct ConfigPaths {
     pub state: PathBuf,
 }
 
-fn home() -> PathBuf {
-    std::env::home_dir().unwrap_or_else(|| "/".into())
-}
-
 /// The folder of the user's settings for deskhand.
 pub fn folder() -> PathBuf {
-    let named = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    let folder = named.unwrap_or_else(|| home().join(".config")).join("deskhand");
-    // In a sandbox it is a link to the real one, which may not exist yet.
-    fs::read_link(&folder).ok().filter(|real| real.is_absolute()).unwrap_or(folder)
+    UserFolder::CONFIG.current()
 }
 
 impl ConfigPaths {
     pub fn current() -> Self {
-        let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-        let state = state.unwrap_or_else(|| home().join(".local").join("state")).join("deskhand");
+        let state = UserFolder::STATE.current();
         match std::env::var_os(VARIABLE).and_then(|path| std::path::absolute(path).ok()) {
             Some(path) => Self { path, explicit: true, state },
             None => Self { path: folder().join("config.toml"), explicit: false, state },

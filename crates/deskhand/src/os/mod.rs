@@ -11,6 +11,7 @@ pub mod private_files;
 pub mod signals;
 #[cfg(unix)]
 mod unix;
+pub mod user_folders;
 #[cfg(windows)]
 mod windows;
 

@@ -1,9 +1,10 @@
-//! What a sandbox leaves of the person's files, and how a broken one is repaired.
+//! What a sandbox leaves of the person's files, its private home, and how it is reset and repaired.
 
-use crate::desktop;
 use crate::hostile::kill_service;
+use crate::{PROGRAM, desktop};
 use deskhand_testkit::{Desktop, Toolkit, chromium_flags, is_running, starts};
 use std::fs;
+use std::path::Path;
 
 fn state(desktop: &Desktop) -> serde_json::Value {
     desktop.run("sandbox list").ok().data("sandboxes")[0]["state"].clone()
@@ -26,7 +27,7 @@ fn browsers_leave_the_persons_profile_and_cache_alone() {
     // Chromium uses ~/.cache only for a profile in its default place.
     let flags = chromium_flags("".as_ref()).replace("--user-data-dir=", "");
     desktop.run(&format!("--sandbox default app launch chromium -- {flags} about:blank")).ok();
-    let own = std::path::Path::new(&desktop.environment["CHROME_CONFIG_HOME"]).join("chromium/Default/Cache");
+    let own = Path::new(&desktop.environment["CHROME_CONFIG_HOME"]).join("chromium/Default/Cache");
     assert!(starts(|| own.exists()) && !desktop.path(".cache/chromium").exists());
 }
 
@@ -70,4 +71,90 @@ fn a_sandbox_that_has_lost_a_service_is_broken_until_it_is_started() {
         desktop.run("--sandbox default window list").ok();
     }
     assert!(!is_running(form.pid));
+}
+
+/// The output of a script in a sandbox, which must succeed.
+#[track_caller]
+fn sh(desktop: &Desktop, options: &str, script: &str) -> String {
+    let ran = desktop.command(&format!("sandbox run {options} -- sh -ec")).args([script, PROGRAM]).output().unwrap();
+    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+    String::from_utf8(ran.stdout).unwrap().trim().into()
+}
+
+#[test]
+fn a_reset_ends_every_app_and_restores_the_home_as_it_started() {
+    let desktop = desktop();
+    sh(&desktop, "--sandbox default", "mkdir 'my template'; echo first >'my template/notes'");
+    let started = desktop.run("sandbox start own --home-from 'my template'").ok();
+    let home = Path::new(started.data("home").as_str().unwrap());
+    desktop.run("--sandbox own app launch mousepad --wait-ready --timeout 60s").ok();
+    let seen = desktop.run("--sandbox own see").ok();
+    let old = seen.rows().iter().find_map(|row| row["id"].as_str()).unwrap().to_owned();
+    desktop.run("--sandbox own clipboard set copied").ok();
+    let script = "cd; echo second >notes; mkdir -p new/inner; chmod 500 new; setsid sleep 600 >&- 2>&- & echo $!";
+    let detached = sh(&desktop, "--sandbox own", script).parse().unwrap();
+    // As after `eval "$(deskhand sandbox env own)"`. It outlives its connection to the display.
+    let variables = started.data("env").as_object().unwrap().iter().map(|(name, own)| (name, own.as_str().unwrap()));
+    let app = "import time, tkinter; tkinter.Tk(className='unmarked').update(); time.sleep(600)";
+    let mut unmarked = desktop.program("/usr/bin/python3").args(["-c", app]).envs(variables).spawn().unwrap();
+    assert!(starts(|| desktop.text("--sandbox own window list").contains("unmarked")));
+    assert_eq!(fs::read_to_string(desktop.path("my template/notes")).unwrap(), "first\n");
+    fs::write(desktop.path("my template/notes"), "third").unwrap();
+
+    // The script that asks for the reset goes on, with the same variables.
+    let script = r#""$0" sandbox reset own >&2; cat ~/notes; xclip -o -selection clipboard || echo empty; xset q >&2"#;
+    assert_eq!(sh(&desktop, "--sandbox own", script), "first\nempty");
+
+    assert!(!home.join("new").exists() && !is_running(detached) && !is_running(unmarked.id().into()));
+    unmarked.wait().unwrap();
+    desktop.run("--sandbox own app launch mousepad --wait-ready --timeout 60s --session other").ok();
+    desktop.run("--sandbox own see --session other").ok();
+    desktop.run(&format!("--sandbox own click {old}")).refused("STALE_REF");
+    desktop.run("--sandbox own type text").kind("no_target");
+    desktop.run("sandbox stop own").ok();
+    assert!(!home.exists());
+}
+
+#[test]
+fn a_private_home_hides_the_persons_folders_and_keeps_their_policy() {
+    let mut desktop = desktop();
+    desktop.configure("[policy]\nread_only = true");
+    sh(
+        &desktop,
+        "--sandbox default",
+        "mkdir -p t/.config/deskhand; echo 'version = 1' >t/.config/deskhand/config.toml",
+    );
+    let own = |folder| desktop.path(folder).display().to_string();
+    let variables =
+        [("XDG_DATA_HOME", own("data")), ("GNUPGHOME", own("keys")), ("XDG_DATA_DIRS", own("x:/usr/share"))];
+    desktop.environment.extend(variables.map(|(name, value)| (name.into(), value)));
+    let models = desktop.run("ocr status").json["data"].to_string();
+
+    let script = r#"echo "${XDG_DATA_HOME#$HOME} $GNUPGHOME $XDG_DATA_DIRS"; "$0" -j ocr status
+        env -i HOME="$HOME" "$0" config show; "$0" clipboard set x 2>&1 || true"#;
+    let said = sh(&desktop, "--home-from t", script);
+
+    assert!(said.starts_with("/.local/share  /usr/share\n") && said.contains(&models), "{said}");
+    assert!(said.contains("read_only = true") && said.contains("POLICY_DENIED"), "{said}");
+}
+
+#[test]
+fn a_sandbox_never_has_another_home_than_was_asked_for() {
+    let desktop = desktop();
+    fs::write(desktop.path("mine"), "").unwrap();
+    desktop.run("sandbox start --private-home").fails("INVALID_ARGS");
+    desktop.run("sandbox run --sandbox default --private-home -- true").fails("INVALID_ARGS");
+    desktop.run("sandbox start other --home-from mine").fails("INVALID_ARGS");
+    desktop.run("sandbox reset other").kind("no_sandbox");
+    assert!(desktop.run("sandbox reset default").ok().data("home").is_null() && desktop.path("mine").exists());
+
+    let desktop = Desktop::start(PROGRAM, "--private-home");
+    let work = Path::new(&desktop.environment["HOME"]).join("work");
+    fs::write(&work, "").unwrap();
+    kill_service(&desktop, "Xvfb");
+    assert_eq!(desktop.run("sandbox start").ok().data("home"), &desktop.environment["HOME"]);
+    assert!(work.exists());
+    kill_service(&desktop, "Xvfb");
+    assert_eq!(desktop.run("sandbox reset").ok().data("state"), "running");
+    assert!(!work.exists());
 }

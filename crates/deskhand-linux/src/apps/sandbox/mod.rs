@@ -4,15 +4,21 @@
 //! connect.
 
 mod close;
+mod remove;
 mod server;
+mod template;
+mod variables;
 
-use super::environment::{ACCESSIBILITY_OFF, ACCESSIBILITY_ON, SANDBOX_MARK};
+pub use variables::Variables;
+
+use super::environment::SANDBOX_MARK;
 use super::process::{self, Process};
 use super::spawn::{detached, find_program};
 use crate::dbus::Connection;
 use crate::dbus::session::accessibility_address;
 use crate::files;
 use deskhand_model::{Caller, Code, Deadline, Error, ErrorKind, Result};
+use remove::{make_empty, remove};
 use rustix::process::Signal;
 use serde::{Deserialize, Serialize};
 use server::XServer;
@@ -24,6 +30,9 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 const RECORD: &str = "sandbox.json";
+const HOME: &str = "home";
+/// The home as it started, which a change to the template does not reach.
+const SNAPSHOT: &str = "snapshot";
 const WINDOW_MANAGER: &str = "window manager";
 /// How long a service may take to show that it is there.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -31,34 +40,30 @@ const POLL: Duration = Duration::from_millis(10);
 /// How long a process may take to end before it is killed.
 const EXIT_TIMEOUT: Duration = Duration::from_millis(1500);
 
-/// Variables that would connect an app to the person's own desktop or browser profile instead of the sandbox.
-pub const OUTSIDE: [&str; 14] = [
-    "WAYLAND_DISPLAY",
-    "AT_SPI_BUS_ADDRESS",
-    "SESSION_MANAGER",
-    "XDG_CURRENT_DESKTOP",
-    "GDK_BACKEND",
-    "QT_QPA_PLATFORM",
-    "GTK_IM_MODULE",
-    "QT_IM_MODULE",
-    "XMODIFIERS",
-    "CHROME_USER_DATA_DIR",
-    // Firefox sets these for the programs that it starts.
-    "XRE_PROFILE_PATH",
-    "XRE_PROFILE_LOCAL_PATH",
-    ACCESSIBILITY_OFF[0],
-    ACCESSIBILITY_OFF[1],
-];
+/// Added to the environment of everything in a sandbox.
+type Shared<'a> = &'a [(&'static str, String)];
 
 #[derive(Serialize, Deserialize)]
 pub struct Sandbox {
     version: u32,
     id: String,
-    folder: PathBuf,
+    pub folder: PathBuf,
     pub display: String,
     pub size: (u16, u16),
+    /// A command and its arguments.
+    #[serde(default = "default_manager")]
+    pub window_manager: Vec<String>,
+    #[serde(default)]
+    has_home: bool,
+    /// The folder that its home was copied from.
+    pub template: Option<PathBuf>,
     /// The X server, the session bus, the accessibility bus and the window manager, in that order.
     services: Vec<Process>,
+}
+
+/// Version 1 of the record names none.
+fn default_manager() -> Vec<String> {
+    vec!["openbox".into()]
 }
 
 /// Whether the display of this process is a sandbox's.
@@ -67,29 +72,84 @@ pub fn is_current() -> bool {
 }
 
 impl Sandbox {
-    /// `window_manager` is a command and its arguments. `shared` is added to the environment of everything in it.
-    pub fn start(
-        folder: &Path,
-        size: (u16, u16),
-        window_manager: &[String],
-        shared: &[(&str, String)],
-        caller: &Caller,
-        deadline: &Deadline,
-    ) -> Result<Self> {
-        let programs = Programs::find(&window_manager[0], caller)?;
+    /// Makes its folder afresh, and starts nothing.
+    pub fn create(folder: &Path, size: (u16, u16), window_manager: Vec<String>) -> Result<Self> {
+        remove(folder).map_err(|error| undeletable(folder, &error))?;
         for part in ["run", "config"] {
             DirBuilder::new().recursive(true).mode(0o700).create(folder.join(part)).map_err(Error::internal)?;
         }
-        let id = random::<8>()?.iter().map(|byte| format!("{byte:02x}")).collect();
-        let mut sandbox =
-            Self { version: 1, id, folder: folder.into(), display: String::new(), size, services: Vec::new() };
-        match sandbox.start_services(&programs, &window_manager[1..], shared, deadline) {
-            Ok(()) => Ok(sandbox),
-            Err(error) => {
-                sandbox.stop();
-                Err(error)
-            }
+        let sandbox = Self {
+            version: 2,
+            id: random::<8>()?.iter().map(|byte| format!("{byte:02x}")).collect(),
+            folder: folder.into(),
+            display: String::new(),
+            size,
+            window_manager,
+            has_home: false,
+            template: None,
+            services: Vec::new(),
+        };
+        sandbox.save().map(|()| sandbox)
+    }
+
+    /// Gives it a private home, before it starts. Returns the links of the template, which is a canonical path, that were
+    /// left out.
+    pub fn make_home(&mut self, template: Option<&Path>, deadline: &Deadline) -> Result<Vec<PathBuf>> {
+        let snapshot = self.folder.join(SNAPSHOT);
+        make_empty(&snapshot).map_err(Error::internal)?;
+        // A template may hold the folder of all sandboxes, and so its own copy.
+        let sandboxes = self.folder.parent().and_then(|parent| parent.canonicalize().ok());
+        let left_out = template.map(|from| template::copy(from, &snapshot, sandboxes.as_deref(), deadline));
+        let left_out = left_out.transpose()?.unwrap_or_default();
+        (self.has_home, self.template) = (true, template.map(PathBuf::from));
+        self.restore_home(deadline).map(|()| left_out)
+    }
+
+    fn restore_home(&self, deadline: &Deadline) -> Result<()> {
+        let Some(home) = self.home() else { return Ok(()) };
+        make_empty(&home).map_err(|error| undeletable(&home, &error))?;
+        template::copy(&self.folder.join(SNAPSHOT).canonicalize().map_err(Error::internal)?, &home, None, deadline)
+            .map(drop)
+    }
+
+    /// Its private home, if it has one.
+    pub fn home(&self) -> Option<PathBuf> {
+        self.has_home.then(|| self.folder.join(HOME))
+    }
+
+    /// Starts its services, after ending whatever runs in it. Its files stay.
+    pub fn start(&mut self, shared: Shared, caller: &Caller, deadline: &Deadline) -> Result<()> {
+        let programs = Programs::find(&self.window_manager[0], caller)?;
+        if !self.services.is_empty() {
+            self.end_apps()?;
         }
+        self.start_server(&programs, shared, caller)?;
+        self.start_session(&programs, shared, caller, deadline)
+    }
+
+    /// Ends its apps, restores its private home, and starts a new session. The display and the buses keep their
+    /// addresses, unless the X server has failed.
+    pub fn reset(&mut self, shared: Shared, caller: &Caller, deadline: &Deadline) -> Result<()> {
+        let programs = Programs::find(&self.window_manager[0], caller)?;
+        self.end_apps()?;
+        if !self.reset_server(deadline)? {
+            self.start_server(&programs, shared, caller)?;
+        }
+        self.restore_home(deadline)?;
+        self.start_session(&programs, shared, caller, deadline)
+    }
+
+    /// On SIGHUP an X server drops its clients, and forgets selections, properties, keymaps, devices and held keys.
+    /// Returns false if it has not come back.
+    fn reset_server(&self, deadline: &Deadline) -> Result<bool> {
+        let Some(server) = self.services.first().copied() else { return Ok(false) };
+        let has_reset = self.with_server(PROBE_TIMEOUT, move |x| {
+            let _ = server.signal(Signal::HUP);
+            x.wait_until_closed();
+        });
+        // It also drops those who connect too early.
+        let answers = || self.with_server(deadline.left(), |_| ()).is_some();
+        Ok(has_reset.is_some() && deadline.until(POLL, || Ok(!server.is_running() || answers()))? && self.is_running())
     }
 
     pub fn open(folder: &Path) -> Option<Self> {
@@ -122,21 +182,15 @@ impl Sandbox {
 
     /// Starts a window manager if only that has ended. Returns false if the sandbox must start afresh, since apps do not
     /// connect again to a new server or bus.
-    pub fn repair(
-        &mut self,
-        window_manager: &[String],
-        shared: &[(&str, String)],
-        caller: &Caller,
-        deadline: &Deadline,
-    ) -> Result<bool> {
+    pub fn repair(&mut self, shared: Shared, caller: &Caller, deadline: &Deadline) -> Result<bool> {
         match self.dead_service() {
             Some(WINDOW_MANAGER) => {
-                let (programs, x) =
-                    (Programs::find(&window_manager[0], caller)?, XServer::connect(&self.display, &self.authority())?);
+                let programs = Programs::find(&self.window_manager[0], caller)?;
+                let x = XServer::connect(&self.display, &self.authority())?;
                 // The new one takes the place of the old in the record.
                 self.services.truncate(3);
                 x.forget_manager();
-                self.start_manager(&x, &programs.manager, &window_manager[1..], shared, deadline).map(|()| true)
+                self.start_manager(&x, &programs, shared, caller, deadline).map(|()| true)
             }
             dead => Ok(dead.is_none()),
         }
@@ -167,71 +221,85 @@ impl Sandbox {
         self.folder.join("config")
     }
 
-    pub fn environment(&self) -> Vec<(&'static str, String)> {
-        let path = |part| self.folder.join(part).display().to_string();
-        let mut variables = vec![
-            ("DISPLAY", self.display.clone()),
-            ("XAUTHORITY", path("Xauthority")),
-            ("DBUS_SESSION_BUS_ADDRESS", self.bus_address()),
-            ("XDG_RUNTIME_DIR", path("run")),
-            ("XDG_SESSION_TYPE", "x11".into()),
-            // With the user's own profile, a browser would open its window in the instance on the real desktop.
-            ("XDG_CONFIG_HOME", path("config")),
-            // Chromium would share the person's cache, in ~/.cache, if its profile were under XDG_CONFIG_HOME.
-            ("CHROME_CONFIG_HOME", path("browsers")),
-            // Firefox prefers ~/.mozilla, if that exists, to XDG_CONFIG_HOME. Version 153 reads these, and 140 does not.
-            ("MOZ_APP_DATA", path("browsers/mozilla")),
-            ("MOZ_LOCAL_APP_DATA", path("browsers/mozilla-cache")),
-            ("GSETTINGS_BACKEND", "keyfile".into()),
-            // There is no GPU, and GTK 4 would emulate one.
-            ("GSK_RENDERER", "cairo".into()),
-        ];
-        variables.extend(ACCESSIBILITY_ON.map(|(name, value)| (name, value.into())));
+    /// What puts a program of the caller's in the sandbox.
+    pub fn variables(&self, shared: Shared, caller: &Caller) -> Variables {
+        let mut variables = Variables::of_desktop();
+        variables.set.extend([("DISPLAY", self.display.clone()), ("DBUS_SESSION_BUS_ADDRESS", self.bus_address())]);
+        variables.set_paths(&self.folder, &[("XAUTHORITY", "Xauthority"), ("XDG_RUNTIME_DIR", "run")]);
+        match self.home() {
+            Some(home) => variables.move_home(&home, caller),
+            None => variables.share_home(&self.folder),
+        }
+        variables.set.extend_from_slice(shared);
         variables
     }
 
-    /// The variable by which `stop` recognises the sandbox's processes.
+    /// The variable by which `stop` and `reset` recognise the sandbox's processes.
     pub fn mark(&self) -> (&'static str, String) {
         (SANDBOX_MARK, self.id.clone())
     }
 
+    /// Like `mark`, for a process that outlives a reset.
+    pub fn lasting_mark(&self) -> (&'static str, String) {
+        (SANDBOX_MARK, format!("{}-lasting", self.id))
+    }
+
     /// Lets apps close, then ends every process of the sandbox, the X server last, and removes its folder.
-    pub fn stop(&self) {
+    pub fn stop(&self) -> Result<()> {
         self.with_server(close::TIMEOUT, close::close_windows);
-        let server = self.services.first().copied();
+        self.end_members(&[self.mark().1, self.lasting_mark().1], &[std::process::id()]);
+        terminate(self.services.first().copied().as_slice());
+        remove(&self.folder).map_err(|error| undeletable(&self.folder, &error))
+    }
+
+    /// Leaves the X server, and the processes that this one was started by, such as a script under `sandbox run`.
+    fn end_apps(&mut self) -> Result<()> {
+        // The lock files in a private home go with it.
+        if !self.has_home {
+            self.with_server(close::TIMEOUT, close::close_windows);
+        }
+        let callers: Vec<_> = process::ancestry(std::process::id()).collect();
+        if let Some(Process { pid, .. }) = self.end_members(&[self.mark().1], &callers) {
+            let message = format!("The sandbox's process {pid} cannot be ended.");
+            return Err(Code::ActionFailed.error(message, "End it yourself, and try again."));
+        }
+        self.services.truncate(1);
+        let runtime = self.folder.join("run");
+        make_empty(&runtime).map_err(|error| undeletable(&runtime, &error))
+    }
+
+    /// Ends the services but for the X server, the owners of windows, and the processes that have one of the marks.
+    /// Returns one that is left.
+    fn end_members(&self, marks: &[String], spared: &[u32]) -> Option<Process> {
+        let server = self.services.first();
+        // An app that was started with the variables of `sandbox env` has no mark.
+        let owners = self.with_server(PROBE_TIMEOUT, XServer::window_owners).unwrap_or_default();
+        let mut known: Vec<_> = owners.into_iter().filter_map(Process::find).chain(self.services.clone()).collect();
+        let mut members = || {
+            let mut all = Process::all();
+            let is_marked = |pid| marks.iter().any(|mark| process::has_variable(pid, SANDBOX_MARK, mark));
+            let roots = all.iter().filter(|found| known.contains(found) || is_marked(found.pid));
+            let roots: Vec<_> = roots.map(|found| found.pid).collect();
+            // Chromium overwrites its environment, so descendants count too, even once their parent has ended.
+            all.retain(|found| process::ancestry(found.pid).any(|pid| roots.contains(&pid)));
+            all.retain(|found| Some(found) != server && !spared.contains(&found.pid));
+            known.extend(&all);
+            all
+        };
         // A process may start another as it ends.
         for _ in 0..5 {
-            let members: Vec<_> = self.members().into_iter().filter(|member| Some(*member) != server).collect();
+            let members = members();
             if members.is_empty() {
-                break;
+                return None;
             }
             terminate(&members);
         }
-        terminate(server.as_slice());
-        let _ = fs::remove_dir_all(&self.folder);
+        members().pop()
     }
 
-    fn members(&self) -> Vec<Process> {
-        let all = Process::all();
-        let marked: Vec<_> = all
-            .iter()
-            .filter(|found| self.services.contains(found) || process::has_variable(found.pid, SANDBOX_MARK, &self.id))
-            .map(|found| found.pid)
-            .collect();
-        // Chromium overwrites its environment, so the descendants of marked processes count too.
-        let member = |found: &Process| {
-            found.pid != std::process::id() && process::ancestry(found.pid).any(|pid| marked.contains(&pid))
-        };
-        all.into_iter().filter(member).collect()
-    }
-
-    fn start_services(
-        &mut self,
-        programs: &Programs,
-        manager_arguments: &[String],
-        shared: &[(&str, String)],
-        deadline: &Deadline,
-    ) -> Result<()> {
+    /// Takes the place of the one that there may be.
+    fn start_server(&mut self, programs: &Programs, shared: Shared, caller: &Caller) -> Result<()> {
+        terminate(&std::mem::take(&mut self.services));
         let cookie = random::<{ server::COOKIE_BYTES }>()?;
         let authority = self.authority();
         fs::write(&authority, server::authority_entry("", &cookie)).map_err(Error::internal)?;
@@ -251,17 +319,26 @@ impl Sandbox {
             ])
             .arg(&authority);
         let mut number = String::new();
-        let announced = self.spawn(&mut server, shared, Stdio::piped())?.stdout.take();
+        let announced = self.spawn(&mut server, shared, caller, Stdio::piped())?.stdout.take();
         announced.map(|pipe| BufReader::new(pipe).read_line(&mut number));
         let number: u16 = number.trim().parse().map_err(|_| self.failure("Xvfb"))?;
         self.display = format!(":{number}");
         // The server takes any cookie in the file, but some clients look for the entry with their display's number.
-        fs::write(&authority, server::authority_entry(&number.to_string(), &cookie)).map_err(Error::internal)?;
+        fs::write(&authority, server::authority_entry(&number.to_string(), &cookie)).map_err(Error::internal)
+    }
 
+    fn start_session(
+        &mut self,
+        programs: &Programs,
+        shared: Shared,
+        caller: &Caller,
+        deadline: &Deadline,
+    ) -> Result<()> {
         let address = self.bus_address();
         self.spawn(
             Command::new(&programs.bus).args(["--session", "--nofork", "--nopidfile", &format!("--address={address}")]),
             shared,
+            caller,
             Stdio::null(),
         )?;
         let session = deadline.poll(POLL, || Ok(Connection::to_bus(&address, deadline).ok()))?;
@@ -269,47 +346,53 @@ impl Sandbox {
         self.spawn(
             Command::new(&programs.accessibility).args(["--launch-immediately", "--a11y=1"]),
             shared,
+            caller,
             Stdio::null(),
         )?;
         // A window manager that uses GTK would start an accessibility bus of its own if ours were not there yet.
-        let x = XServer::connect(&self.display, &authority)?;
+        let x = XServer::connect(&self.display, &self.authority())?;
         if !deadline.until(POLL, || Ok(x.has_root_property("AT_SPI_BUS")))?
             || accessibility_address(&mut session, deadline).is_none()
         {
             return Err(self.failure("at-spi-bus-launcher"));
         }
-        self.start_manager(&x, &programs.manager, manager_arguments, shared, deadline)
+        self.start_manager(&x, programs, shared, caller, deadline)
     }
 
     fn start_manager(
         &mut self,
         x: &XServer,
-        program: &Path,
-        arguments: &[String],
-        shared: &[(&str, String)],
+        programs: &Programs,
+        shared: Shared,
+        caller: &Caller,
         deadline: &Deadline,
     ) -> Result<()> {
+        let mut command = Command::new(&programs.manager);
         // openbox reads the compose table again at each change of the keymap, which adds up to seconds.
-        let mut manager =
-            self.spawn(Command::new(program).args(arguments).env("XCOMPOSEFILE", "/dev/null"), shared, Stdio::null())?;
+        command.args(&self.window_manager[1..]).env("XCOMPOSEFILE", "/dev/null");
+        let mut manager = self.spawn(&mut command, shared, caller, Stdio::null())?;
         deadline.until(POLL, || Ok(x.has_manager() || !matches!(manager.try_wait(), Ok(None))))?;
         // Openbox misses windows until it has set this. KWin sets it only once a window exists.
         deadline.at_most(EXIT_TIMEOUT).until(POLL, || Ok(x.has_root_property("_NET_WORKAREA")))?;
         if x.has_manager() { Ok(()) } else { Err(self.failure("The window manager")) }
     }
 
-    fn spawn(&mut self, command: &mut Command, shared: &[(&str, String)], output: Stdio) -> Result<Child> {
+    fn spawn(&mut self, command: &mut Command, shared: Shared, caller: &Caller, output: Stdio) -> Result<Child> {
         let log = File::options().create(true).append(true).open(self.folder.join("log")).map_err(Error::internal)?;
-        for name in OUTSIDE {
+        let Variables { set, unset } = self.variables(shared, caller);
+        for name in unset {
             command.env_remove(name);
         }
-        command.envs(self.environment()).envs(shared.iter().cloned()).envs([self.mark()]).current_dir("/");
+        command.envs(set).envs([self.mark()]).current_dir("/");
         let child = detached(command).stdout(output).stderr(log).spawn().map_err(Error::internal)?;
         self.services.extend(Process::find(child.id()));
-        // Written at each step, so that `stop` can clean up after an interrupted start.
+        self.save().map(|()| child)
+    }
+
+    /// Called at each step, so that `stop` can clean up after an interrupted start.
+    fn save(&self) -> Result<()> {
         let record = serde_json::to_vec(self).map_err(Error::internal)?;
-        files::replace(&self.folder.join(RECORD), &record).map_err(Error::internal)?;
-        Ok(child)
+        files::replace(&self.folder.join(RECORD), &record).map_err(Error::internal)
     }
 
     fn failure(&self, what: &str) -> Error {
@@ -357,6 +440,10 @@ impl Programs {
             .error(format!("A sandbox needs {}.", missing.join(", ")), hint)
             .kind(ErrorKind::MissingPrograms))
     }
+}
+
+fn undeletable(folder: &Path, error: &std::io::Error) -> Error {
+    Code::ActionFailed.error(format!("{folder:?} cannot be emptied: {error}."), "Remove what is left in it yourself.")
 }
 
 fn terminate(processes: &[Process]) {

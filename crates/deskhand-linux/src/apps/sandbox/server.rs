@@ -4,6 +4,7 @@ use deskhand_model::{Error, Result};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use x11rb::connection::Connection;
+use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
 use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, MapState};
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 
@@ -51,12 +52,30 @@ impl XServer {
         }
     }
 
+    pub fn wait_until_closed(&self) {
+        while self.connection.wait_for_event().is_ok() {}
+    }
+
     /// Without a window manager, the windows are children of the root.
-    pub fn closable_windows(&self) -> Vec<Closable> {
+    fn windows(&self) -> Vec<u32> {
         let tree = self.connection.query_tree(self.root).ok().and_then(|request| request.reply().ok());
         let mut windows = tree.map(|tree| tree.children).unwrap_or_default();
         windows.retain(|window| self.is_shown(*window));
         windows.extend(self.property(self.root, "_NET_CLIENT_LIST").unwrap_or_default());
+        windows
+    }
+
+    /// The processes of the managed windows, as the server knows them. A window's own property may hold a pid of another
+    /// namespace.
+    pub fn window_owners(&self) -> Vec<u32> {
+        let owner = |client| {
+            let spec = ClientIdSpec { client, mask: ClientIdMask::LOCAL_CLIENT_PID };
+            self.connection.res_query_client_ids(&[spec]).ok()?.reply().ok()?.ids.first()?.value.first().copied()
+        };
+        self.property(self.root, "_NET_CLIENT_LIST").into_iter().flatten().filter_map(owner).collect()
+    }
+
+    pub fn closable_windows(&self) -> Vec<Closable> {
         let closable = |id| {
             self.property(id, "WM_PROTOCOLS")?.contains(&self.atom("WM_DELETE_WINDOW")?).then(|| Closable {
                 id,
@@ -64,7 +83,7 @@ impl XServer {
                 blocks: self.first(id, "WM_TRANSIENT_FOR").filter(|_| self.is_shown(id)),
             })
         };
-        windows.into_iter().filter_map(closable).collect()
+        self.windows().into_iter().filter_map(closable).collect()
     }
 
     /// As by its close button.

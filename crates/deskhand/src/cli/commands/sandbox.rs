@@ -1,11 +1,15 @@
 //! `deskhand sandbox`.
 
 use super::output::CommandOutput;
+use crate::frontends::terminal;
+use crate::os::signals::Interrupt;
 use crate::services::sandbox::{self, SandboxInfo, SandboxOptions};
 use clap::{Args, Subcommand};
-use deskhand_engine::Outcome;
+use deskhand_engine::{Outcome, duration, files};
 use deskhand_model::Result;
 use serde_json::{Map, Value, json};
+use std::path::PathBuf;
+use std::time::Duration;
 
 #[derive(Subcommand)]
 pub enum SandboxCommand {
@@ -28,7 +32,15 @@ pub enum SandboxCommand {
         #[arg(last = true, required = true)]
         command: Vec<String>,
     },
-    /// Stop a sandbox and every process in it
+    /// End a sandbox's apps, clear its clipboard, and put a private home back as it started
+    Reset {
+        #[command(flatten)]
+        name: SandboxName,
+        /// How long it may take
+        #[arg(long, value_name = "TIME", default_value = "20s", value_parser = duration)]
+        timeout: Duration,
+    },
+    /// Stop a sandbox and every process in it, and remove a private home
     Stop {
         #[command(flatten)]
         name: SandboxName,
@@ -55,6 +67,7 @@ impl SandboxCommand {
             Self::Start { name, options } => {
                 let name = resolve(name);
                 let sandbox = sandbox::start(&name, &options)?;
+                warn_of_links(&sandbox.left_out);
                 let usage = format!("Pass --sandbox {name} to other commands, or set DESKHAND_SANDBOX={name}.");
                 (to_json(&sandbox), format!("{}\n{usage}", summary(&sandbox)))
             }
@@ -72,7 +85,13 @@ impl SandboxCommand {
                 (to_json(&sandbox), format!("{exports}unset {}", sandbox.unset.join(" ")))
             }
             Self::Run { options, command } => {
-                return sandbox::run(chosen, &options, &command).map(CommandOutput::Exited);
+                return sandbox::run(chosen, &options, &command, warn_of_links).map(CommandOutput::Exited);
+            }
+            Self::Reset { name, timeout } => {
+                // The reset may end the terminal that it was typed in, and must not stop halfway.
+                let _interrupt = Interrupt::on_termination();
+                let sandbox = sandbox::reset(&resolve(name), timeout)?;
+                (to_json(&sandbox), format!("reset: {}", summary(&sandbox)))
             }
             Self::Stop { name, all, after_input } => {
                 if after_input {
@@ -87,13 +106,26 @@ impl SandboxCommand {
     }
 }
 
-fn summary(SandboxInfo { name, display, size: (width, height), dead_service, .. }: &SandboxInfo) -> String {
-    let broken = dead_service.map(|dead| format!(" broken: its {dead} has ended; run `deskhand sandbox start {name}`"));
-    format!("sandbox {name} display={display} size={width}x{height}{}", broken.unwrap_or_default())
+fn warn_of_links(left_out: &[PathBuf]) {
+    for link in left_out.iter().map(|link| files::shown(link)) {
+        terminal::print_status(&format!("warning: The link {link} was left out: what it leads to cannot be copied."));
+    }
 }
 
-fn to_json(SandboxInfo { name, display, size: (width, height), dead_service, environment, .. }: &SandboxInfo) -> Value {
+fn summary(SandboxInfo { name, display, size: (width, height), home, dead_service, .. }: &SandboxInfo) -> String {
+    let home = home.as_deref().map(|home| format!(" home={}", files::shown(home))).unwrap_or_default();
+    let broken = dead_service.map(|dead| format!(" broken: its {dead} has ended; run `deskhand sandbox start {name}`"));
+    format!("sandbox {name} display={display} size={width}x{height}{home}{}", broken.unwrap_or_default())
+}
+
+fn to_json(sandbox: &SandboxInfo) -> Value {
+    let SandboxInfo { name, display, size: (width, height), environment, .. } = sandbox;
     let env: Map<_, _> = environment.iter().map(|(name, value)| ((*name).into(), value.as_str().into())).collect();
-    let state = if dead_service.is_some() { "broken" } else { "running" };
-    json!({"name": name, "state": state, "display": display, "width": width, "height": height, "env": env})
+    let state = if sandbox.dead_service.is_some() { "broken" } else { "running" };
+    let mut data =
+        json!({"name": name, "state": state, "display": display, "width": width, "height": height, "env": env});
+    if let Some(home) = &sandbox.home {
+        data["home"] = home.to_string_lossy().into();
+    }
+    data
 }

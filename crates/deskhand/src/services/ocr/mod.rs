@@ -3,7 +3,7 @@
 pub mod install;
 pub mod published;
 
-use crate::os;
+use crate::os::{self, user_folders::UserFolder};
 use deskhand_model::{Caller, Result};
 use deskhand_ocr::{Ocr, Reader};
 use std::path::{Path, PathBuf};
@@ -27,9 +27,7 @@ pub fn named_folder(caller: &Caller) -> Option<PathBuf> {
 }
 
 pub fn installed_folder(caller: &Caller) -> PathBuf {
-    let absolute = |name: &str| caller.variable(name).map(PathBuf::from).filter(|folder| folder.is_absolute());
-    let home = || absolute("HOME").or_else(std::env::home_dir).unwrap_or_else(|| "/".into());
-    absolute("XDG_DATA_HOME").unwrap_or_else(|| home().join(".local").join("share")).join("deskhand").join("ocr")
+    UserFolder::DATA.of(caller).join("ocr")
 }
 
 /// With a worker of its own, which is told to end afterwards.

@@ -2,6 +2,8 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "linux")]
+mod lock;
 #[cfg(not(target_os = "linux"))]
 mod unsupported;
 
@@ -12,6 +14,7 @@ pub use unsupported::*;
 
 use clap::{Args, Command, FromArgMatches};
 use deskhand_engine::duration;
+use std::path::PathBuf;
 use std::process::Child;
 use std::time::Duration;
 
@@ -20,12 +23,16 @@ pub struct SandboxInfo {
     pub name: String,
     pub display: String,
     pub size: (u16, u16),
+    /// Its private home, if it has one.
+    pub home: Option<PathBuf>,
     /// If it is broken, the process that has ended.
     pub dead_service: Option<&'static str>,
     /// The variables to set to put a program in it.
     pub environment: Vec<(&'static str, String)>,
     /// The variables to unset, since they lead to the desktop outside.
-    pub unset: &'static [&'static str],
+    pub unset: Vec<&'static str>,
+    /// The links of the template that this start left out of the home.
+    pub left_out: Vec<PathBuf>,
 }
 
 /// A sandbox that stops when this is dropped.
@@ -49,6 +56,12 @@ pub struct SandboxOptions {
     /// The window manager and its arguments, between spaces
     #[arg(long, value_name = "COMMAND", default_value = "openbox")]
     window_manager: String,
+    /// Give it an empty home of its own, which ends with it
+    #[arg(long)]
+    private_home: bool,
+    /// Give it a home of its own, copied from this folder
+    #[arg(long, value_name = "FOLDER")]
+    home_from: Option<PathBuf>,
     /// How long it may take to start
     #[arg(long, value_name = "TIME", default_value = "20s", value_parser = duration)]
     timeout: Duration,

@@ -3,6 +3,7 @@
 use super::{SandboxInfo, SandboxOptions, Temporary};
 use deskhand_model::{Caller, Code, Error, Result};
 use std::process::ExitCode;
+use std::time::Duration;
 
 fn only_linux() -> Error {
     Code::NotSupported.error(
@@ -12,6 +13,10 @@ fn only_linux() -> Error {
 }
 
 pub fn start(_: &str, _: &SandboxOptions) -> Result<SandboxInfo> {
+    Err(only_linux())
+}
+
+pub fn reset(_: &str, _: Duration) -> Result<SandboxInfo> {
     Err(only_linux())
 }
 
@@ -27,7 +32,7 @@ pub fn stop(_: Option<&str>) -> Result<Vec<String>> {
     Err(only_linux())
 }
 
-pub fn run(_: Option<&str>, _: &SandboxOptions, _: &[String]) -> Result<ExitCode> {
+pub fn run(_: Option<&str>, _: &SandboxOptions, _: &[String], _: fn(&[std::path::PathBuf])) -> Result<ExitCode> {
     Err(only_linux())
 }
 

@@ -1,0 +1,33 @@
+//! Deletes what a sandbox's apps have left, which may be read-only. It follows no link and enters no mount.
+
+use std::fs::{self, Permissions};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::Path;
+
+pub fn remove(path: &Path) -> io::Result<()> {
+    let removed = fs::symlink_metadata(path).and_then(|found| match found.is_dir() {
+        true => remove_contents(path).and_then(|()| fs::remove_dir(path)),
+        false => fs::remove_file(path),
+    });
+    removed.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// Leaves an empty folder that only the user can enter. One that was there stays the same folder, for a shell that is in it.
+pub fn make_empty(path: &Path) -> io::Result<()> {
+    if !fs::symlink_metadata(path).is_ok_and(|found| found.is_dir()) {
+        remove(path)?;
+        fs::create_dir(path)?;
+    }
+    remove_contents(path)
+}
+
+fn remove_contents(folder: &Path) -> io::Result<()> {
+    if fs::metadata(folder)?.dev() != fs::metadata(folder.parent().unwrap_or(folder))?.dev() {
+        return Err(io::Error::other(format!("{folder:?} is a mount point")));
+    }
+    fs::set_permissions(folder, Permissions::from_mode(0o700))?;
+    // All that can go goes, before the first failure is reported.
+    let results: Vec<_> = fs::read_dir(folder)?.map(|entry| remove(&entry?.path())).collect();
+    results.into_iter().collect()
+}
