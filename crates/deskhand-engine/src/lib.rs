@@ -7,6 +7,8 @@ mod text;
 
 pub mod files;
 
+mod pause;
+
 mod picture;
 
 mod tree;
@@ -45,13 +47,14 @@ pub use dispatch::{
     Engine, KnownOperation, Reply, find, for_each_file, operations, quote_text_numbers, schema, word_hint,
 };
 pub use op::Entry;
+pub use pause::Pause;
 pub use picture::InlineImage;
 pub use policy::{Access, Policy};
 pub use protocol::output::Outcome;
 pub use protocol::params::{left_to_input, usage};
 pub use protocol::request::{CallerKind, Params, Progress, Request, Strategy};
 pub use protocol::role::ParamRole;
-pub use protocol::spec::{Exposure, OpKind, Spec};
+pub use protocol::spec::{Exposure, OpKind, PauseRule, Spec};
 pub use protocol::values::duration;
 pub use session::refs::RefNumbers;
 pub use text::{brief, escaped, indented, plural, quoted};

@@ -1,5 +1,6 @@
 //! The parts of the config that the engine uses. The binary reads the file, and passes them with every call.
 
+use crate::pause::Pause;
 use crate::policy::Policy;
 use crate::protocol::values::duration;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -17,6 +18,7 @@ pub struct Settings {
     pub visualizer: OverlaySettings,
     /// The folder for what deskhand keeps.
     pub state: PathBuf,
+    pub pause: Pause,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]

@@ -1,7 +1,7 @@
 use crate::services::FakeServices;
 use deskhand_engine::services::Services;
 use deskhand_engine::settings::Settings;
-use deskhand_engine::{CallerKind, Engine, Entry, Reply, Request, operations};
+use deskhand_engine::{CallerKind, Engine, Entry, Pause, Reply, Request, operations};
 use deskhand_fake::{FakeBrowser, FakeReader, VirtualClock};
 use deskhand_model::{Backend, Caller, Cancelled, Clock};
 use deskhand_testkit::RunResult;
@@ -22,6 +22,9 @@ pub struct Harness {
     pub environment: Vec<(String, String)>,
     /// Whether the caller has stopped waiting, as at Ctrl-C. At first it never does.
     pub cancelled: Cancelled,
+    pub pause: Pause,
+    /// It holds what the binary keeps in its runtime folder.
+    _runtime: TempDir,
     engine: Engine,
 }
 
@@ -38,7 +41,9 @@ impl Harness {
         let folder = tempfile::tempdir().unwrap();
         let environment = vec![("TMPDIR".into(), folder.path().to_string_lossy().into())];
         let (reader, cancelled) = (FakeReader::new(clock.clone()), Arc::new(|| false));
-        Self { reader, clock, browser, folder, environment, cancelled, engine }
+        let _runtime = tempfile::tempdir().unwrap();
+        let pause = Pause::new(vec![_runtime.path().into()]);
+        Self { reader, clock, browser, folder, environment, cancelled, pause, _runtime, engine }
     }
 
     /// Like `run`, with the assertions that tests of the real binary have: `.confirmed()`, `.refused(CODE)` and so on.
@@ -79,6 +84,7 @@ impl Harness {
             jev: section(&config["jev"]),
             visualizer: section(&config["visualizer"]),
             state: self.folder.path().join("state"),
+            pause: self.pause.clone(),
         };
         let services = Services {
             classifier: &FakeServices,

@@ -91,6 +91,7 @@ pub enum ErrorKind {
     Launch,
     Mask,
     Operation,
+    Paused,
     #[serde(rename = "read_only")]
     ReadOnlyPolicy,
     SafetyCheck,

@@ -422,7 +422,8 @@ impl<'a> Driver<'a> {
     /// Keeps the input session, if it is still open, for the next action in this window.
     pub(super) fn keep_session(&mut self) {
         if let Some(input) = self.input.take() {
-            self.cx.desktop.held_inputs().keep(input, self.guard.take(), self.window().id, self.cx.session.name);
+            let CallContext { desktop, session, settings, .. } = self.cx;
+            desktop.held_inputs().keep(input, self.guard.take(), self.window().id, session.name, &settings.pause);
         }
     }
 }

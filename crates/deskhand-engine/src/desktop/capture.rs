@@ -15,6 +15,7 @@ impl Capture<'_> {
     }
 
     pub fn window(&self, window: &Window) -> Result<Picture> {
+        self.0.check_pause()?;
         if window.kind == Kind::Panel && !self.0.denied_titles()?.is_empty() {
             return Err(denied(ErrorKind::Mask, "A panel may show the titles of windows that the policy denies."));
         }
@@ -36,6 +37,7 @@ impl Capture<'_> {
 
     /// The apps that the policy denies are painted over.
     fn screen_area(&self, area: Rect<OnScreen>) -> Result<Picture> {
+        self.0.check_pause()?;
         let Desktop { backend, deadline, access, shared, .. } = self.0;
         let capture = || shared.overlays.while_hidden(|| backend.capture_screen(area, deadline));
         if !access.restricts_apps() {

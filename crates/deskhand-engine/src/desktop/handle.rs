@@ -127,6 +127,11 @@ impl<'a> Desktop<'a> {
         self.with_deadline(self.deadline.at_most(time))
     }
 
+    /// A pause cancels a call, but that stops neither work on a detached deadline nor a request that does not wait.
+    pub(super) fn check_pause(&self) -> Result<()> {
+        self.settings.pause.check()
+    }
+
     /// `None` if no models are installed, or the config has OCR switched off.
     pub fn text_reader(&self) -> Option<&'a dyn TextReader> {
         Some(self.text_reader).filter(|reader| self.settings.ocr.enabled && reader.is_available())

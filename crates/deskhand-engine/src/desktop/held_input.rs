@@ -1,6 +1,7 @@
 //! Input sessions, and those that outlast their action because closing them would undo it: a hover, an open menu, or a
 //! button left down.
 
+use crate::pause::{InUse, Pause};
 use deskhand_model::{
     Button, Clock, Code, Deadline, Error, ErrorKind, Guard, InWindow, InputEvent, InputMode, InputSession, Point,
     Result, Route, Window, WindowId,
@@ -29,6 +30,9 @@ struct Kept {
     window: WindowId,
     session: String,
     until: Instant,
+    pause: Pause,
+    /// It drops last, so that a pause waits until the input is released.
+    _in_use: InUse,
 }
 
 /// The input sessions that are kept between calls.
@@ -90,10 +94,18 @@ impl HeldInputs {
         Self(Arc::new(Shared { clock, state: Mutex::default() }))
     }
 
-    pub fn keep(&self, input: HeldInput, guard: Option<Box<dyn Guard>>, window: WindowId, session: &str) {
+    pub fn keep(
+        &self,
+        input: HeldInput,
+        guard: Option<Box<dyn Guard>>,
+        window: WindowId,
+        session: &str,
+        pause: &Pause,
+    ) {
+        let (pause, _in_use) = (pause.clone(), pause.mark_in_use());
         let until = self.0.clock.now() + if input.down.is_some() { BUTTON_TIMEOUT } else { HOVER_TIMEOUT };
         let mut state = self.0.state.lock();
-        state.kept.push(Kept { input, guard, window, session: session.into(), until });
+        state.kept.push(Kept { input, guard, window, session: session.into(), until, pause, _in_use });
         if !std::mem::replace(&mut state.watched, true) {
             let shared = Arc::downgrade(&self.0);
             std::thread::spawn(move || end_expired(&shared));
@@ -145,7 +157,9 @@ impl HeldInputs {
 /// Runs only while a session is kept.
 fn end_expired(shared: &Weak<Shared>) {
     while let Some(held) = shared.upgrade().map(HeldInputs) {
-        held.close_where(|own| own.until <= held.0.clock.now() || own.input.session.is_displaced());
+        held.close_where(|own| {
+            own.until <= held.0.clock.now() || own.input.session.is_displaced() || own.pause.is_paused()
+        });
         let mut state = held.0.state.lock();
         state.watched = !state.kept.is_empty();
         if !state.watched {

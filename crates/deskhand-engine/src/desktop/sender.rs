@@ -27,11 +27,13 @@ pub struct WorkspaceVisit<'a> {
 impl<'a> Sender<'a> {
     /// For a request of the backend, where an error means that nothing was sent.
     fn send<T>(&self, request: impl FnOnce(&dyn Backend, &Deadline) -> Result<T>) -> Result<T> {
+        self.0.check_pause()?;
         request(self.0.backend, &self.0.deadline).inspect(|_| self.0.sent.own.set(true))
     }
 
     /// For a request of a browser, which may have run although it fails.
     fn send_to_browser<T>(&self, request: impl FnOnce(&Deadline) -> Result<T>) -> Result<T> {
+        self.0.check_pause()?;
         self.0.sent.own.set(true);
         request(&self.0.deadline)
     }
@@ -42,6 +44,7 @@ impl<'a> Sender<'a> {
     }
 
     pub fn perform(&self, window: &Window, node: &Node, action: Action) -> Result<Sent> {
+        self.0.check_pause()?;
         let source = source_of(self.0.backend, &node.element);
         let sent = source.tree().map_or(Ok(Sent::No), |tree| tree.perform(window, node, action, &self.0.deadline))?;
         self.0.sent.own.update(|earlier| earlier || sent != Sent::No);
@@ -50,6 +53,7 @@ impl<'a> Sender<'a> {
 
     /// Opens an input session, which sends nothing yet. Without `second_pointer`, no device is added to the desktop.
     pub fn open_input(&self, window: &Window, mode: InputMode, second_pointer: bool) -> Result<HeldInput> {
+        self.0.check_pause()?;
         Ok(HeldInput::new(self.0.backend.open_input(window, mode, second_pointer, &self.0.deadline)?, mode))
     }
 
@@ -91,6 +95,7 @@ impl<'a> Sender<'a> {
 
     /// Returns false, with nothing sent, where an app cannot be asked to quit.
     pub fn quit(&self, pid: u32) -> Result<bool> {
+        self.0.check_pause()?;
         self.0.backend.quit(pid).inspect(|asked| self.0.sent.own.update(|earlier| earlier || *asked))
     }
 
@@ -121,7 +126,10 @@ impl<'a> Sender<'a> {
     pub fn open_tab(&self, link: &BrowserLink) -> Result<String> {
         match link.browser.open_tab(&self.0.deadline) {
             Err(error) if error.code == Code::NotSupported => Err(error),
-            opened => self.send_to_browser(|_| opened),
+            opened => {
+                self.0.sent.own.set(true);
+                opened
+            }
         }
     }
 

@@ -31,6 +31,7 @@ impl<'a> Trees<'a> {
     }
 
     pub fn read(&self, window: &Window, request: &Read, after_input: bool) -> Result<Arc<View>> {
+        self.0.check_pause()?;
         let Desktop { backend, deadline, memory, .. } = self.0;
         let anchor = |element: &Element| source_of(*backend, element).anchor(element);
         let (through, root) =

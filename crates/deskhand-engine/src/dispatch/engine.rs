@@ -1,5 +1,5 @@
 use super::reply::Reply;
-use super::{runner, table};
+use super::{pausing, runner, table};
 use crate::context::CallContext;
 use crate::desktop::SharedDesktop;
 use crate::locate::gaps;
@@ -8,7 +8,7 @@ use crate::ops::read_more::ReadMore;
 use crate::policy::{Access, Policy};
 use crate::protocol::printer::Printer;
 use crate::protocol::request::Request;
-use crate::protocol::spec::Exposure;
+use crate::protocol::spec::{Exposure, PauseRule};
 use crate::services::Services;
 use crate::session::Session;
 use crate::session::memory::Memory;
@@ -45,7 +45,13 @@ impl Engine {
             Ok(entry) => entry,
             Err(error) => return Reply::of(&request.op, Err(error)),
         };
+        let obeys_pause = entry.spec.pause == PauseRule::Obeys;
+        let _in_use = obeys_pause.then(|| settings.pause.mark_in_use());
+        let cancelled = if obeys_pause { pausing::or_paused(cancelled, &settings.pause) } else { cancelled };
+        let mut was_paused = false;
         if entry.spec.exposure != Exposure::OnlyAsCommand {
+            let is_known = self.memory.lock().sessions.contains_key(&request.session);
+            was_paused = obeys_pause && settings.pause.take_notice(&request.session, is_known);
             self.memory.lock().touch(&request.session, self.clock.now());
         }
         let call = entry.parse(&request.params);
@@ -78,8 +84,9 @@ impl Engine {
             takes_pictures: false,
             record: Default::default(),
         };
-        let mut reply = runner::run(&cx, entry, &request.params, None, |cx| call?.run(cx, Printer::default()))
-            .into_reply(&request.op);
+        let mut finished = runner::run(&cx, entry, &request.params, None, |cx| call?.run(cx, Printer::default()));
+        finished.outcome.summary.warnings.extend(was_paused.then(|| pausing::NOTICE.into()));
+        let mut reply = finished.into_reply(&request.op);
         [&reply.text, &reply.stderr].into_iter().for_each(|text| gaps::record_offer(&cx, text));
         // A model cannot pipe a result through `head`, and one that overflows its context ends the conversation.
         if request.caller_kind.is_agent() && entry.spec.name() != ReadMore::SPEC.name() {

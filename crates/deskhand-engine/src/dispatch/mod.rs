@@ -5,6 +5,7 @@ mod engine;
 mod hints;
 mod lookup;
 mod numbers;
+mod pausing;
 mod reply;
 mod runner;
 pub mod schema;

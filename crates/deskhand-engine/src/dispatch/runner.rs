@@ -1,6 +1,7 @@
 //! What is the same for a call and for a step of a batch: each is traced, and ends as a [`Finished`].
 
 use super::hints::word_hint;
+use super::pausing::unless_paused;
 use super::reply::Finished;
 use super::tracer::Tracer;
 use crate::context::CallContext;
@@ -21,7 +22,7 @@ pub fn run(
     let tracer = Tracer::begin(cx, entry);
     let cx =
         &CallContext { takes_pictures: tracer.as_ref().is_some_and(|tracer| tracer.options.pictures), ..cx.clone() };
-    let result = work(cx).map_err(|error| match cx.window() {
+    let result = unless_paused(cx, &entry.spec, || work(cx)).map_err(|error| match cx.window() {
         // A launch reports the end of its own process, which is not that of the window that a relaunch has closed.
         Some(window) if !entry.spec.launches => with_exit(cx, &window, error),
         _ => error,

@@ -46,6 +46,7 @@ operations! {
     capture: Live, During, Video;
     permissions: Status, Request;
     status: Status;
+    pause: Pause, Resume;
     selftest: Selftest;
     session: Start, List, End;
     trace: Show, Export;

@@ -51,7 +51,7 @@ pub struct EndedSession {
 }
 
 const fn spec(command: &'static str, examples: &'static [&'static str]) -> Spec {
-    Spec::managing(command, OpKind::Read, examples)
+    Spec { pause: PauseRule::Ignores, ..Spec::managing(command, OpKind::Read, examples) }
 }
 
 impl Op for Start {
@@ -92,7 +92,7 @@ impl Op for List {
     type Output = SessionList;
 
     fn run(self, cx: &CallContext) -> Result<SessionList> {
-        let windows = cx.desktop.windows().unwrap_or_default();
+        let windows = cx.settings.pause.check().and_then(|()| cx.desktop.windows()).unwrap_or_default();
         let mut sessions = Vec::new();
         for (name, state) in &cx.session.memory().sessions {
             let window = state.target.as_ref().and_then(|target| windows.iter().find(|window| window.id == target.id));

@@ -13,6 +13,8 @@ pub struct Status {}
 pub struct DesktopStatus {
     version: &'static str,
     platform: String,
+    /// The person has taken the desktop over
+    paused: bool,
     capabilities: Vec<Capability>,
     /// The capabilities that are not available
     missing: Vec<Feature>,
@@ -20,7 +22,7 @@ pub struct DesktopStatus {
 }
 
 impl Op for Status {
-    const SPEC: Spec = Spec::read("status", &["status"]);
+    const SPEC: Spec = Spec { pause: PauseRule::Ignores, ..Spec::read("status", &["status"]) };
 
     type Output = DesktopStatus;
 
@@ -38,6 +40,7 @@ impl Op for Status {
         Ok(DesktopStatus {
             version: env!("CARGO_PKG_VERSION"),
             platform: cx.platform().to_string(),
+            paused: cx.settings.pause.is_paused(),
             capabilities,
             missing,
             supported_surfaces,
@@ -46,6 +49,7 @@ impl Op for Status {
 }
 
 fn hung_apps(cx: &CallContext) -> Result<Vec<String>> {
+    cx.settings.pause.check()?;
     let windows = cx.desktop.within(APP_TIMEOUT).windows()?;
     if cx.deadline().left() < APP_TIMEOUT / 2 {
         return Err(deskhand_model::Deadline::timeout());
@@ -57,6 +61,7 @@ fn hung_apps(cx: &CallContext) -> Result<Vec<String>> {
 impl Output for DesktopStatus {
     fn print(&self, out: &mut Printer) {
         out.line(format_args!("deskhand {} on {}", self.version, self.platform));
+        out.lines(self.paused.then_some("paused: the person has taken over, until they run `deskhand resume`"));
         print_capabilities(out, &self.capabilities);
         out.line(format_args!("surfaces: {}", self.supported_surfaces.join(", ")));
     }

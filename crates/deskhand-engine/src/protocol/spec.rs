@@ -22,6 +22,7 @@ pub struct Spec {
     /// Where there are sandboxes, it runs in a temporary one unless the caller names another. At Ctrl-C, the
     /// command waits until it has removed what it made.
     pub wants_sandbox: bool,
+    pub pause: PauseRule,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +48,16 @@ pub enum Exposure {
     OnlyAsTool,
     /// It manages deskhand itself, which agents may not do.
     OnlyAsCommand,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PauseRule {
+    /// It is refused while the desktop is paused.
+    Obeys,
+    /// It neither shows nor changes an app.
+    Ignores,
+    /// It begins or ends a pause, and so must not wait for a daemon that is hung or being replaced.
+    Controls,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -77,6 +88,7 @@ impl Spec {
             opens_menus: false,
             specialised: false,
             wants_sandbox: false,
+            pause: PauseRule::Obeys,
         }
     }
 
@@ -87,7 +99,8 @@ impl Spec {
 
     /// An operation that manages deskhand itself.
     pub(crate) const fn managing(command: &'static str, kind: OpKind, examples: &'static [&'static str]) -> Self {
-        Self { kind, exposure: Exposure::OnlyAsCommand, timeout: READ_TIMEOUT, ..Self::read(command, examples) }
+        let pause = if matches!(kind, OpKind::LocalFiles) { PauseRule::Ignores } else { PauseRule::Obeys };
+        Self { kind, exposure: Exposure::OnlyAsCommand, timeout: READ_TIMEOUT, pause, ..Self::read(command, examples) }
     }
 
     pub(crate) const fn specialised(self) -> Self {

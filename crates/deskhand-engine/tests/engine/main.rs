@@ -16,6 +16,7 @@ mod launching;
 mod long_results;
 mod migrating;
 mod ocr;
+mod pause;
 mod pictures;
 mod pixel_evidence;
 mod platforms;

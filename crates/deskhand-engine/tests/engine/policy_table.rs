@@ -157,6 +157,12 @@ fn nor_on_a_desktop_that_tells_neither_owners_nor_places() {
 }
 
 #[test]
+fn nothing_is_reached_while_the_desktop_is_paused() {
+    let paused = || Some(desktop()).inspect(|harness| assert_eq!(harness.run("pause").error(), "")).unwrap();
+    assert_guards("", &[&OF_THE_APP[..], &["command", "file", "change"]].concat(), paused);
+}
+
+#[test]
 fn a_denied_clipboard_is_not_reached() {
     assert_guards(&under(json!({"denied_operations": ["clipboard"]}), ""), &["clipboard"], desktop);
 }

@@ -92,14 +92,14 @@ pub fn login_environment() -> Vec<(String, String)> {
     Vec::new()
 }
 
-/// A name that distinguishes the caller's desktop from the user's others.
-pub fn desktop_name(caller: &Caller) -> String {
+/// The names that distinguish the caller's desktop from the user's others. A Wayland desktop with Xwayland has two.
+pub fn desktop_names(caller: &Caller) -> Vec<String> {
     #[cfg(windows)]
     let login = windows::login_name();
     #[cfg(not(windows))]
     let login = String::from("login");
     if !cfg!(target_os = "linux") {
-        return login;
+        return vec![login];
     }
     // `:0.1` is the same server as `:0`.
     let server = |name: &str| {
@@ -108,6 +108,7 @@ pub fn desktop_name(caller: &Caller) -> String {
     caller
         .variable("DISPLAY")
         .map(server)
-        .or(caller.variable("WAYLAND_DISPLAY").map(String::from))
-        .unwrap_or("none".into())
+        .into_iter()
+        .chain(caller.variable("WAYLAND_DISPLAY").map(String::from))
+        .collect()
 }

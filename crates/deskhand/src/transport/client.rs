@@ -7,7 +7,7 @@ use super::{ProgressHandler, daemon, engine, ssh};
 use crate::config::ConfigPaths;
 use crate::os::{self, environment};
 use crate::services::sandbox;
-use deskhand_engine::{Entry, OpKind, Params, Reply, Request, word_hint};
+use deskhand_engine::{Entry, OpKind, Params, Pause, PauseRule, Reply, Request, word_hint};
 use deskhand_model::{Cancelled, Code, Result};
 use std::sync::Arc;
 use std::time::Instant;
@@ -66,7 +66,12 @@ impl Client {
             caller,
         };
         if entry.spec.kind == OpKind::LocalFiles {
-            return in_process(&request(environment::caller()));
+            return in_process(&request(environment::caller()), Pause::default());
+        }
+        // Only the daemon at a named socket knows which desktop it serves.
+        if entry.spec.pause == PauseRule::Controls && self.options.socket.is_none() {
+            let desktop = self.desktop()?;
+            return in_process(&request(desktop.caller.clone()), desktop.pause()?);
         }
         let temporary = if entry.spec.wants_sandbox { self.temporary_sandbox(entry)? } else { None };
         let desktop =
@@ -84,13 +89,18 @@ impl Client {
     }
 }
 
-fn in_process(request: &Request) -> Result<Reply> {
-    Ok(CallConfig::read(&ConfigPaths::current())?.call(&engine::build(None), request, Arc::new(|| false), &|_| {}))
+fn in_process(request: &Request, pause: Pause) -> Result<Reply> {
+    Ok(CallConfig::read(&ConfigPaths::current(), pause)?.call(
+        &engine::build(None),
+        request,
+        Arc::new(|| false),
+        &|_| {},
+    ))
 }
 
 /// Changes the environment, so it must be called before any thread starts.
 fn without_daemon(desktop: &Desktop, request: &Request, cancelled: Cancelled) -> Result<Reply> {
-    let config = CallConfig::read(&ConfigPaths::current())?;
+    let config = CallConfig::read(&ConfigPaths::current(), desktop.pause()?)?;
     environment::replace(&desktop.environment())?;
     os::with_run_loop(|| {
         let engine = engine::build(None);

@@ -3,6 +3,7 @@
 use crate::config::ConfigPaths;
 use crate::os::{self, environment};
 use crate::services::sandbox;
+use deskhand_engine::Pause;
 use deskhand_model::{Caller, Result};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -22,16 +23,19 @@ impl Desktop {
         if let Some(name) = sandbox {
             sandbox::enter(name, &mut caller)?;
         }
-        let name: String = os::desktop_name(&caller)
-            .chars()
-            .map(|character| if character.is_ascii_alphanumeric() { character } else { '-' })
-            .take(40)
-            .collect();
         let socket = match socket {
             Some(socket) => caller.folder.join(socket),
-            None => os::runtime_dir()?.join(format!("{}.sock", name.trim_matches('-'))),
+            None => runtime_path(os::desktop_names(&caller).first().map_or("none", String::as_str), "sock")?,
         };
         Ok(Self { caller, socket })
+    }
+
+    pub fn pause(&self) -> Result<Pause> {
+        let folder = |name: &String| match sandbox::folder_for_display(name) {
+            Some(sandbox) => Ok(sandbox.join("pause")),
+            None => runtime_path(name, "pause"),
+        };
+        os::desktop_names(&self.caller).iter().map(folder).collect::<Result<_>>().map(Pause::new)
     }
 
     /// A command that runs deskhand on this desktop.
@@ -59,4 +63,10 @@ impl Desktop {
             .chain(ConfigPaths::current().variable())
             .collect()
     }
+}
+
+fn runtime_path(desktop: &str, extension: &str) -> Result<PathBuf> {
+    let name: String =
+        desktop.chars().map(|own| if own.is_ascii_alphanumeric() { own } else { '-' }).take(40).collect();
+    Ok(os::runtime_dir()?.join(format!("{}.{extension}", name.trim_matches('-'))))
 }

@@ -9,7 +9,7 @@ use crate::services::llm::{Content, Image, ModelChoice};
 use crate::services::ocr;
 use deskhand_engine::services::{Analyzer, Services};
 use deskhand_engine::settings::Settings;
-use deskhand_engine::{Engine, InlineImage, Progress, RefNumbers, Reply, Request};
+use deskhand_engine::{Engine, InlineImage, Pause, Progress, RefNumbers, Reply, Request};
 use deskhand_model::{Caller, Cancelled, Deadline, Result, SystemClock};
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub fn build(ref_numbers: Option<RefNumbers>) -> Engine {
 
 impl CallConfig {
     /// For a caller whose config is at `paths`. If this process has another config, its policy applies too.
-    pub fn read(paths: &ConfigPaths) -> Result<Self> {
+    pub fn read(paths: &ConfigPaths, pause: Pause) -> Result<Self> {
         let outer = ConfigPaths::current();
         let outer_policy = (outer.path != paths.path).then(|| outer.read()).transpose()?.map(|outer| outer.policy);
         let config = paths.read()?;
@@ -38,6 +38,7 @@ impl CallConfig {
             jev: config.jev,
             visualizer: config.visualizer,
             state: paths.state.clone(),
+            pause,
         };
         Ok(Self { settings, paths: paths.clone() })
     }

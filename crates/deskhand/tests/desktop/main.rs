@@ -34,6 +34,7 @@ mod ocr_install;
 mod ocr_rows;
 mod office;
 mod outside_programs;
+mod pause;
 mod pi;
 mod pixel_evidence;
 mod pointing;

@@ -116,6 +116,12 @@ pub fn marker_for_display(display: &str) -> Option<(&'static str, String)> {
         .map(|(_, sandbox)| sandbox.mark())
 }
 
+/// The folder of the sandbox that has this display. It goes when the sandbox stops, and its display's name is reused.
+pub fn folder_for_display(display: &str) -> Option<PathBuf> {
+    let (name, _) = all().ok()?.into_iter().find(|(_, sandbox)| sandbox.display == display && sandbox.is_running())?;
+    folder(&name).ok()
+}
+
 fn shared_variables() -> Result<[(&'static str, String); 1]> {
     Ok([(RUNTIME_DIR_VARIABLE, os::runtime_dir()?.display().to_string())])
 }

@@ -47,3 +47,7 @@ pub fn enter(_: &str, _: &mut Caller) -> Result<()> {
 pub fn marker_for_display(_: &str) -> Option<(&'static str, String)> {
     None
 }
+
+pub fn folder_for_display(_: &str) -> Option<std::path::PathBuf> {
+    None
+}
