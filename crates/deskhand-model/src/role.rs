@@ -10,6 +10,9 @@ macro_rules! roles {
         impl Role {
             pub const ALL: &[Self] = &[$(Self::$role,)*];
 
+            /// Every word that `parse` takes, once it is folded.
+            pub const WORDS: &[&str] = &[$($name, $($folded,)*)*];
+
             pub const fn name(self) -> &'static str {
                 match self { $(Self::$role => $name,)* }
             }

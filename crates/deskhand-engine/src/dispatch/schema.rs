@@ -8,12 +8,16 @@ use super::lookup;
 use crate::op::{Entry, TIMEOUT};
 use crate::protocol::args::{SHARED_HEADINGS, Target};
 use crate::protocol::params;
-use crate::protocol::role::{InPredicates, NotInCoreTools, NotInSteps, ParamRole, is_integer};
+use crate::protocol::role::{InPredicates, NotInCoreTools, NotInSteps, ParamRole, has_type, is_integer};
 use crate::protocol::spec::OpKind;
+use crate::protocol::values::NumberList;
 use crate::protocol::window::WindowRef;
 use clap::{Arg, ArgAction};
+use deskhand_model::Code;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
+use std::path::PathBuf;
+use std::time::Duration;
 
 pub type Properties = Map<String, Value>;
 
@@ -43,6 +47,46 @@ pub fn output(entry: &Entry) -> Value {
         }
     }
     schema
+}
+
+/// What an SDK needs to know of each parameter beyond its schema. sdk/generate/model.py explains the words.
+pub fn sdk_params(entry: &Entry) -> Properties {
+    let command = entry.command();
+    // Optional arguments after `--` are better named.
+    let positionals = command.get_positionals().filter(|arg| !arg.is_last_set() || arg.is_required_set());
+    let positionals: Vec<_> = positionals.map(params::name).collect();
+    let param = |arg: &Arg| {
+        let name = params::name(arg);
+        let group = arg.get_help_heading().filter(|_| is_shared(arg)).map(str::to_lowercase);
+        let about = json!({"kind": sdk_kind(arg), "positional": positionals.contains(&name), "group": group});
+        (name, about)
+    };
+    params::offered(&command).map(param).collect()
+}
+
+fn sdk_kind(arg: &Arg) -> &'static str {
+    let (role, is_list) = (ParamRole::of(arg), matches!(arg.get_action(), ArgAction::Append));
+    let is_numbers = has_type::<NumberList<2>>(arg) || has_type::<NumberList<4>>(arg) || has_type::<[i32; 5]>(arg);
+    match role {
+        _ if matches!(arg.get_action(), ArgAction::SetTrue) => "flag",
+        _ if role.is_file() && is_list => "files",
+        _ if role.is_file() => "file",
+        _ if is_list => "strings",
+        ParamRole::Nested => "objects",
+        ParamRole::TypedText => "text",
+        ParamRole::Place => "place",
+        _ if is_numbers => "numbers",
+        _ if has_type::<Duration>(arg) => "duration",
+        _ if is_integer(arg) => "integer",
+        _ if has_type::<f64>(arg) => "number",
+        _ if has_type::<PathBuf>(arg) => "path",
+        _ if bare(arg).get("enum").is_some() => "choice",
+        _ => "string",
+    }
+}
+
+pub fn error_codes() -> Value {
+    schemars::schema_for!(Code).to_value()["enum"].take()
 }
 
 pub fn properties(entry: &Entry) -> Properties {

@@ -36,6 +36,7 @@ pub struct InlineImage {
     pub width: u32,
     pub height: u32,
     /// Base64
+    #[schemars(extend("contentEncoding" = "base64"))]
     pub data: String,
     /// The quality of the JPEG that it had to become in order to fit.
     #[serde(skip)]

@@ -4,6 +4,7 @@ mod agent;
 mod bridge;
 mod config;
 mod daemon;
+mod driver;
 mod forward;
 mod learn;
 mod mcp;
@@ -46,6 +47,8 @@ pub enum ManagementCommand {
     Daemon(daemon::DaemonCommand),
     #[command(subcommand)]
     Bridge(bridge::BridgeCommand),
+    #[command(subcommand)]
+    Driver(driver::DriverCommand),
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -68,6 +71,7 @@ impl ManagementCommand {
             }
             Self::Agent(command) => command.run(client, json),
             Self::Bridge(command) => command.run(&client),
+            Self::Driver(command) => command.run(client),
             Self::Learn(learn) => Ok(learn.run().into()),
             Self::Tools { command } => tools::ToolsCommand::run(command, client),
             Self::Mcp(command) => command.run(client),

@@ -1,0 +1,118 @@
+//! The driver: the one child process through which an SDK makes all its calls. docs/sdk.md describes its protocol.
+
+mod command;
+pub mod owned_sandbox;
+mod protocol;
+
+pub use protocol::schema;
+
+use super::recorded_command;
+use crate::transport::client::Client;
+use crate::transport::ssh::protocol::{lines, write};
+use deskhand_engine::{CallerKind, Params, Reply};
+use deskhand_model::{Cancelled, Error, Result};
+use owned_sandbox::OwnedSandbox;
+use parking_lot::Mutex;
+use protocol::{Hello, Message, Response, Task};
+use serde_json::Value;
+use std::collections::HashMap;
+use std::io::{stdin, stdout};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::Stdio;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+/// Serves until standard input closes, and returns whether all went well. With `new_sandbox`, which holds arguments for
+/// `sandbox start`, the calls go to a sandbox that lasts as long as that.
+pub fn serve(mut client: Client, new_sandbox: Option<&[String]>) -> Result<bool> {
+    let mut sandbox = None;
+    let prepared = client.require_daemon().and_then(|()| match new_sandbox {
+        Some(arguments) => sandbox.insert(OwnedSandbox::start(&mut client, arguments)?).await_start(),
+        None if client.options.sandbox.is_some() => command::run(&client, &["sandbox".into(), "env".into()]),
+        None => client.check().map(|()| Value::Null),
+    });
+    let mut started = prepared.unwrap_or_else(|error| Reply::of("driver", Err(error)).envelope);
+    let hello = Hello::new(started["data"].take(), started["error"].take());
+    let is_ready = write(stdout(), &hello).is_ok() && hello.error.is_null();
+    if is_ready {
+        answer_requests(&Clients::new(client, sandbox.is_some()));
+    }
+    Ok(sandbox.map_or(Ok(true), OwnedSandbox::stop)? && is_ready)
+}
+
+/// Whom a request is made for.
+struct Clients {
+    program: Client,
+    agent: Client,
+}
+
+impl Clients {
+    fn new(program: Client, owns_sandbox: bool) -> Self {
+        let mut agent = program.clone();
+        // Foreground input disturbs nobody in a sandbox of our own.
+        agent.options.caller_kind = CallerKind::Agent { foreground: owns_sandbox };
+        // A program that watches an agent must not move its last window or diff baseline. A named session is shared, so
+        // that it has one trace.
+        if !agent.options.traced {
+            agent.options.session += "-agent";
+        }
+        Self { program, agent }
+    }
+}
+
+/// Runs each request on a thread of its own. At the end of input, it cancels those that still run, and waits for them.
+fn answer_requests(clients: &Clients) {
+    let running = &Mutex::new(HashMap::<u64, Arc<AtomicBool>>::new());
+    let respond = |id: Option<u64>, Reply { envelope, text, .. }| {
+        id.map(|id| running.lock().remove(&id));
+        // If the SDK has gone, the end of input follows.
+        let _ = write(stdout(), &Response { id, envelope, text });
+    };
+    let fail = |id, error| respond(id, Reply::of("driver", Err(error)));
+    std::thread::scope(|scope| {
+        for line in lines(stdin().lock()) {
+            match protocol::parse(&line) {
+                Err((id, error)) => fail(id, error),
+                Ok(Message::Cancel(id)) => running.lock().get(&id).into_iter().for_each(|own| own.store(true, SeqCst)),
+                Ok(Message::Request(id, task)) => {
+                    let flag = running.lock().entry(id).or_default().clone();
+                    let work = move || respond(Some(id), run(clients, task, Arc::new(move || flag.load(SeqCst))));
+                    if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, work) {
+                        fail(Some(id), Error::internal(error));
+                    }
+                }
+            }
+        }
+        running.lock().values().for_each(|flag| flag.store(true, SeqCst));
+    });
+}
+
+fn run(clients: &Clients, task: Task, cancelled: Cancelled) -> Reply {
+    let replied = match task {
+        Task::Call { op, params, agent } => call(clients, &op, params, agent, cancelled),
+        Task::Command(words) => command::run(&clients.program, &words).map(|envelope| Reply {
+            exit: u8::from(envelope["success"] != true),
+            envelope,
+            text: String::new(),
+            stderr: String::new(),
+        }),
+    };
+    replied.unwrap_or_else(|error| Reply::of("driver", Err(error)))
+}
+
+fn call(clients: &Clients, op: &str, params: Params, agent: bool, cancelled: Cancelled) -> Result<Reply> {
+    let (entry, client) = (deskhand_engine::find(op, |_| true)?, &clients.program);
+    let call = AssertUnwindSafe(|| {
+        if agent {
+            return Ok(clients.agent.call(entry, entry.coerce(params), Some(cancelled)));
+        }
+        match recorded_command::words(entry, &params) {
+            // Our own standard input carries the requests.
+            Some(words) => recorded_command::call(client.clone(), entry, params, words, Stdio::null(), cancelled),
+            None => Ok(client.call(entry, params, Some(cancelled))),
+        }
+    });
+    // An SDK waits for the reply to every request.
+    catch_unwind(call)
+        .unwrap_or_else(|_| Ok(Reply::lost(&entry.spec, Error::internal("The call failed in the driver."))))
+}
