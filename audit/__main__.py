@@ -1,12 +1,12 @@
 """The steps of scripts/audit, which runs each on the right release and as the right user."""
 
 import argparse
-import os
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
+
+from deskhand import DeskhandError, Desktop
 
 from .catalog import HERE, App, select
 from .gallery import report as gallery_report
@@ -19,35 +19,18 @@ CASE_TIMEOUT = 60
 
 def run_in_sandbox(app: App, options: argparse.Namespace) -> None:
     """Visits the app in a new process, since libatspi connects to one desktop for good."""
-    deskhand = os.environ["DESKHAND"]
     visit = [sys.executable, "-B", "-m", "audit", "visit", f"--release={options.release}", f"--output={options.output}"]
     visit += [f"--app={app.name}", *([case.name for case in app.cases] or app.pages or [app.name])]
     timeout = APP_TIMEOUT + CASE_TIMEOUT * len(app.cases)
-    with (
-        tempfile.TemporaryDirectory(prefix="home", ignore_cleanup_errors=True) as home,
-        (options.output / f"{options.release}-{app.name}.log").open("w") as log,
-    ):
-        fill_home(Path(home), app)
-        runtime = Path(home, ".run")
-        runtime.mkdir(mode=0o700)
-        environment = os.environ | {
-            "HOME": home,
-            "XDG_RUNTIME_DIR": str(runtime),
-            "DESKHAND_RUNTIME_DIR": str(runtime / "deskhand"),
-            "DESKHAND_SANDBOX": "audit",
-            "GSETTINGS_BACKEND": "keyfile",
-            "PYTHONPATH": str(HERE.parent),
-            "SHELL": "/bin/sh",
-        }
-
-        def sandbox(*words: str, check: bool = True) -> None:
-            command = [deskhand, "sandbox", *words]
-            subprocess.run(command, env=environment, cwd=home, stdout=log, stderr=log, timeout=timeout, check=check)
-
+    with (options.output / f"{options.release}-{app.name}.log").open("w") as log:
         try:
-            sandbox("start", "--size=1600x1000", "--timeout=60s")
-            sandbox("run", "--", *visit)
-        except subprocess.SubprocessError:
+            with Desktop.sandbox(size=(1600, 1000)) as desktop:
+                fill_home(desktop.home, app)
+                # What runs under `sandbox run` ends with the sandbox, and so do the apps that it starts.
+                command = [desktop.executable, f"--sandbox={desktop.sandbox_name}", "sandbox", "run", "--", *visit]
+                subprocess.run(command, cwd=desktop.home, stdout=log, stderr=log, timeout=timeout, check=True)
+        except (subprocess.SubprocessError, DeskhandError) as failure:
+            print(failure, file=log)
             reason = f"see {Path(log.name).name}"
             if app.cases:
                 finding = gallery_report.Finding(app.name, options.release, app.toolkit, reason=reason)
@@ -56,8 +39,6 @@ def run_in_sandbox(app: App, options: argparse.Namespace) -> None:
                 Result(app.name, options.release, app.toolkit, errors=[reason]).append_to(
                     options.output / "results.jsonl"
                 )
-        finally:
-            sandbox("stop", check=False)
 
 
 def visit(app: App, options: argparse.Namespace) -> None:

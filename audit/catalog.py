@@ -1,6 +1,5 @@
 """The apps, pages and cases to audit, from apps.toml, pages/src and gallery/cases.toml."""
 
-import os
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,10 +33,6 @@ class App:
 
     def command_line(self) -> list[str]:
         return [word.replace("{home}", str(Path.home())) for word in self.command]
-
-    def environment(self) -> dict[str, str]:
-        # A sandbox has a config folder of its own, which lacks the settings that keep apps offline.
-        return os.environ | {"XDG_CONFIG_HOME": str(Path.home() / ".config")}
 
 
 TABLE = tomllib.loads((HERE / "apps.toml").read_text())

@@ -1,15 +1,14 @@
 """What deskhand says of a window."""
 
-import json
-import os
-import subprocess
 from dataclasses import dataclass
-from typing import Any
+
+from deskhand import Desktop, results
 
 from .geometry import Rect
 from .screen import Window
 
-CUT_MARKS = ("name_omitted", "value_omitted", "children_count", "subtree_truncated")
+# It is generous, since speed is not what is judged here.
+TIMEOUT = 30
 
 
 @dataclass(frozen=True)
@@ -27,41 +26,19 @@ class Row:
         return self.is_cut or "opaque" in self.states
 
 
-def deskhand(*words: str) -> str:
-    """A command's output, or its error. The timeout is generous, since speed is not what is judged here."""
-    command = [os.environ["DESKHAND"], *words, "--timeout=30s"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=60)
-    return done.stdout or done.stderr
+def see(desktop: Desktop, window: Window) -> results.SeeResult:
+    return desktop.see(window_id=f"w-{window.id}", include_bounds=True, max_elements=100_000, timeout=TIMEOUT)
 
 
-def see(window: Window, *flags: str) -> str:
-    return deskhand("see", f"--window-id=w-{window.id}", "--include-bounds", "--max-elements=100000", *flags)
+def parse_row(desktop: Desktop, row: results.Row, window: Window) -> Row:
+    # Where a row says that its value is cut, a user would read on.
+    value = desktop.get(row.id, timeout=TIMEOUT).value if row.value_omitted and row.id else row.value
+    rect = Rect(**row.bounds.raw).moved(window.rect.x, window.rect.y) if row.bounds else None
+    is_cut = bool(row.name_omitted or row.value_omitted or row.children_count or row.subtree_truncated)
+    return Row(row.role, row.name, str(value or row.placeholder), frozenset(row.states), rect, is_cut)
 
 
-def whole_value(element: dict[str, Any]) -> str:
-    """Reads on where a row says that its value is cut, as a user would."""
-    if element.get("value_omitted") and "id" in element:
-        element = json.loads(deskhand("get", element["id"], "--json")).get("data") or element
-    return str(element.get("value", ""))
-
-
-def parse_row(element: dict[str, Any], window: Window) -> Row:
-    bounds = element.get("bounds")
-    rect = Rect(*(round(bounds[key]) for key in Rect._fields)).moved(window.rect.x, window.rect.y) if bounds else None
-    return Row(
-        role=element["role"],
-        name=element.get("name") or "",
-        value=whole_value(element) or element.get("placeholder", ""),
-        states=frozenset(element.get("states", [])),
-        rect=rect,
-        is_cut=any(element.get(mark) for mark in CUT_MARKS),
-    )
-
-
-def read_rows(window: Window) -> list[Row]:
+def read_rows(desktop: Desktop, window: Window) -> list[Row]:
     """The rows that deskhand says are on screen."""
-    envelope = json.loads(see(window, "--json"))
-    if not envelope["success"]:
-        raise RuntimeError(f"see failed: {envelope['error']['code']}: {envelope['error']['message']}")
-    rows = [parse_row(element, window) for element in envelope["data"]["ui_elements"]]
-    return [row for row in rows if "offscreen" not in row.states]
+    rows = see(desktop, window).ui_elements or []
+    return [parse_row(desktop, row, window) for row in rows if "offscreen" not in row.states]

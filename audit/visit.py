@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from deskhand import DeskhandError, Desktop
+
 from .catalog import App
 from .compare import compare
 from .outline import read_rows, see
@@ -22,7 +24,7 @@ from .words import phrase
 Judge = Callable[[Window, Picture], Truth]
 ATTEMPTS = 3
 SCENE_TIMEOUT = 100
-FAILURES = (TimeoutError, RuntimeError, subprocess.SubprocessError)
+FAILURES = (TimeoutError, RuntimeError, subprocess.SubprocessError, DeskhandError)
 
 
 def judge_window(window: Window, picture: Picture) -> Truth:
@@ -37,12 +39,12 @@ class Visit:
     def __init__(self, app: App, release: int, output: Path) -> None:
         self.app, self.release, self.output = app, release, output
         signal.signal(signal.SIGALRM, give_up)
-        self.screen = Screen()
+        self.desktop, self.screen = Desktop(), Screen()
         self.screen.park_pointer()
 
     def start(self, *more: str) -> None:
         """The app ends with the sandbox."""
-        subprocess.Popen([*self.app.command_line(), *more], env=self.app.environment(), stdin=subprocess.DEVNULL)
+        subprocess.Popen([*self.app.command_line(), *more], stdin=subprocess.DEVNULL)
 
     @contextmanager
     def recording_failure(self, result: Result, scene: str) -> Iterator[None]:
@@ -60,7 +62,7 @@ class Visit:
         """deskhand reads first, so that it gains nothing from the judge's questions to the app."""
         for _ in range(ATTEMPTS):
             picture, window = self.screen.settle(), self.screen.front_window()
-            rows = read_rows(window)
+            rows = read_rows(self.desktop, window)
             truth = judge(window, picture)
             score = compare(scene, truth, rows)
             agree = truth.visible and not score.missed and not score.hidden_shown
@@ -68,13 +70,13 @@ class Visit:
                 break
         if score.missed:
             # The saved outline is a later read too, so without this note it would seem to contradict the report.
-            still = compare(scene, truth, read_rows(window)).missed
+            still = compare(scene, truth, read_rows(self.desktop, window)).missed
             score.missed = [
                 (text, at if (text, at) in still else f"{at}, first read only") for text, at in score.missed
             ]
         stem = f"{self.release}-{self.app.name}-{scene}"
         picture.save(self.output / f"{stem}.png")
-        (self.output / f"{stem}.txt").write_text(see(window))
+        (self.output / f"{stem}.txt").write_text(f"{see(self.desktop, window)}\n")
         (self.output / f"{stem}.judge.txt").write_text("\n".join(truth.notes) + "\n")
         if not truth.visible:
             raise RuntimeError("the judge saw nothing")

@@ -1,6 +1,5 @@
 """The cases of cases.toml and libraries.toml, for each toolkit."""
 
-import shlex
 import tomllib
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -17,19 +16,15 @@ class Case:
     name: str
     control: str
     hands: list[str]
-    commands: list[list[str]]
+    commands: list[str]
     # The state that the hands must reach. None means that the control must not yield, to them or to deskhand.
     want: object
     saves: bool
-    fallback: list[list[str]]
+    fallback: list[str]
 
 
 def steps(text: str) -> list[str]:
     return [step.strip() for step in text.split(";") if step.strip()]
-
-
-def commands(text: str) -> list[list[str]]:
-    return [[word.replace("\\n", "\n") for word in shlex.split(step)] for step in steps(text)]
 
 
 def cases_of(toolkit: str) -> list[Case]:
@@ -49,10 +44,10 @@ def cases_of(toolkit: str) -> list[Case]:
                         name=f"gallery/{toolkit}/{control}/{name}",
                         control=control,
                         hands=steps(entry["hands"]),
-                        commands=commands(entry["run"]),
+                        commands=steps(entry["run"]),
                         want=entry.get("want"),
                         saves=entry.get("save", False),
-                        fallback=commands(entry.get("fallback", "")),
+                        fallback=steps(entry.get("fallback", "")),
                     )
                 )
     return found

@@ -26,7 +26,6 @@ class Link:
         self.server = PageServer(HERE.parent / "bundles", TITLE, "gallery") if app.is_browser else None
         self.process = subprocess.Popen(
             app.command_line() + ([self.server.url("button")] if self.server else []),
-            env=app.environment(),
             stdin=subprocess.PIPE,
             stdout=None if self.server else subprocess.PIPE,
             cwd=Path.home(),

@@ -1,17 +1,19 @@
 """Runs the cases of one toolkit on the current desktop, with one start of its app."""
 
-import json
 import re
-import shlex
 import subprocess
 import time
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+from deskhand import DeskhandError, Desktop
+from deskhand.results import SeeResult
+
 from ..catalog import App
-from ..outline import deskhand
+from ..outline import TIMEOUT
 from ..screen import Screen, await_idle, wait_for, xdotool
 from .cases import Case
 from .cover import Cover
@@ -20,23 +22,24 @@ from .link import Link
 from .report import Finding
 from .verdict import Attempt, Journal, Outcome, Reply, judge, judge_guard
 
-FAILURES = (TimeoutError, RuntimeError, KeyError, subprocess.SubprocessError)
+FAILURES = (TimeoutError, RuntimeError, LookupError, subprocess.SubprocessError, DeskhandError)
 # Only the hands get more than one try, and the state that they must reach is written in the case.
 TRIES = 3
 
 
-def follow(hint: str, case: Case) -> list[list[str]]:
-    """The commands that the hint leads to: the same in the foreground, or the case's fallback if it names that."""
+def follow(hint: str, case: Case) -> list[str]:
+    """The calls that the hint leads to: the same in the foreground, or the case's fallback if it names that."""
     if "--foreground" in hint:
-        return [[*command, "--foreground"] for command in case.commands]
-    is_named = case.fallback and set(case.fallback[0]) & set(re.findall(r"[a-z-]+", hint.lower()))
-    return case.fallback if is_named else []
+        return [f"{command.removesuffix(')')}, foreground=True)" for command in case.commands]
+    names = re.findall(r"^[\w-]+|[\w-]+=", case.fallback[0].replace("_", "-")) if case.fallback else []
+    words = {f"--{name[:-1]}" if name.endswith("=") else name for name in names}
+    return case.fallback if words & set(re.findall(r"[a-z-]+", hint.lower())) else []
 
 
 class Trial:
     def __init__(self, app: App, release: int, output: Path) -> None:
         self.app, self.release, self.output = app, release, output
-        self.screen = Screen()
+        self.desktop, self.screen = Desktop(), Screen()
         self.cover = Cover(self.screen)
         self.link = Link(app, self.screen)
         self.outline = ""
@@ -92,34 +95,36 @@ class Trial:
                 return journal
         raise RuntimeError(f"the hands failed: {problem}")
 
-    def send(self, command: list[str]) -> Reply:
-        refs = {f"ref:{name}": ref for ref, name in re.findall(r'(e\d+) \w+ "(\w+)', self.outline)}
-        words = [refs.get(word, word).replace("{home}", str(Path.home())) for word in command]
-        if "--at" in words:
-            at = words.index("--at") + 1
-            (x, y), window = point(self.link, words[at]), self.link.window.rect
-            words[at] = f"{x - window.x},{y - window.y}"
-        text = deskhand(*words, "--json")
-        try:
-            envelope = json.loads(text)
-        except ValueError:
-            raise RuntimeError(f"{shlex.join(command)} answered {text!r}") from None
-        error = envelope.get("error", {})
-        effect = envelope.get("effect") or ("unverifiable" if envelope["success"] else "refused")
-        return Reply(shlex.join(command), effect, envelope["success"], error.get("message", ""), error.get("hint", ""))
+    def part(self, place: str) -> tuple[int, int]:
+        (x, y), window = point(self.link, place), self.link.window.rect
+        return x - window.x, y - window.y
 
-    def by_deskhand(self, case: Case, commands: list[list[str]]) -> Attempt:
+    def send(self, command: str, outline: SeeResult) -> Reply:
+        method, rows = command.partition("(")[0], outline.ui_elements or []
+        names = {
+            method: partial(getattr(self.desktop, method), timeout=TIMEOUT),
+            "ref": lambda word: [row.id for row in rows if row.id and row.name.startswith(word)][-1],
+            "part": self.part,
+            "home": Path.home(),
+        }
+        try:
+            return Reply(command, eval(command, names).effect, True)
+        except DeskhandError as error:
+            return Reply(command, error.effect or "refused", False, error.message, error.hint)
+
+    def by_deskhand(self, case: Case, commands: list[str]) -> Attempt:
         self.set_up(case)
         self.screen.activate(self.cover.id)
         await_idle()
         start = self.link.ask()
         # An agent looks before it acts. This also makes the window the target of the commands.
-        self.outline = deskhand("see", f"--window-id=w-{self.link.id}")
+        outline = self.desktop.see(window_id=f"w-{self.link.id}", timeout=TIMEOUT)
+        self.outline = str(outline)
         replies: list[Reply] = []
         for command in commands:
             if not replies or replies[-1].success:
-                replies.append(self.send(command))
-        save = self.send(["click", "button:Save"]) if case.saves and replies[-1].effect != "refused" else None
+                replies.append(self.send(command, outline))
+        save = self.send("click('button:Save')", outline) if case.saves and replies[-1].effect != "refused" else None
         journal = self.settled_journal(len(start["signals"]), case.want)
         return Attempt(start["state"], journal, replies, len(replies) == len(commands), save, self.cover.holds())
 
