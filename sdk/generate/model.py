@@ -258,7 +258,7 @@ def json_types(schema: Schema) -> list[str]:
 
 def alternatives(schema: Schema) -> list[Schema]:
     """Without null."""
-    return [own for own in schema.get("oneOf", schema.get("anyOf", [])) if own.get("type") != "null"]
+    return [own for own in schema.get("oneOf", []) + schema.get("anyOf", []) if own.get("type") != "null"]
 
 
 def choices(schema: Schema) -> tuple[str, ...]:

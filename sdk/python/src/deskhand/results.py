@@ -126,6 +126,7 @@ ErrorKind = Literal[
     "launch",
     "mask",
     "operation",
+    "paused",
     "read_only",
     "safety_check",
     "secret",
@@ -1021,10 +1022,32 @@ class StatusResult(Result):
 
     version: str
     platform: str
+    paused: bool
+    """The person has taken the desktop over."""
     capabilities: list[Capability]
     missing: list[Feature]
     """The capabilities that are not available."""
     supported_surfaces: list[str]
+    app: str
+    window: WindowRef | None
+
+
+class PauseResult(Result):
+    """The result of `pause`."""
+
+    paused: bool
+    changed: bool
+    """False if it was so already."""
+    app: str
+    window: WindowRef | None
+
+
+class ResumeResult(Result):
+    """The result of `resume`."""
+
+    paused: bool
+    changed: bool
+    """False if it was so already."""
     app: str
     window: WindowRef | None
 

@@ -114,9 +114,9 @@ class Desktop(Scope, DesktopOperations):
     @property
     def home(self) -> Path:
         """The home folder of a sandbox that has its own. With `host`, it is on that machine."""
-        if "HOME" not in self.env:
+        if "home" not in self._sandbox():
             raise InvalidArgsError("This desktop has no private home.", "Make one with Desktop.sandbox().")
-        return Path(self.env["HOME"])
+        return Path(self._sandbox()["home"])
 
     async def reset(self) -> None:
         """Ends the sandbox's apps, and puts a private home back as it started."""

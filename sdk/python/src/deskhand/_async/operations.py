@@ -2053,6 +2053,20 @@ class DesktopOperations(WindowOperations):
         """
         return await self._run(results.StatusResult, "status", {"timeout_ms": milliseconds(timeout)})
 
+    async def pause(self, *, timeout: float | None = None) -> results.PauseResult:
+        """Take the desktop over: running calls stop, and every read, picture and action is refused until `resume`.
+
+        timeout: Bound on the whole call, in seconds [default: 3s]
+        """
+        return await self._run(results.PauseResult, "pause", {"timeout_ms": milliseconds(timeout)})
+
+    async def resume(self, *, timeout: float | None = None) -> results.ResumeResult:
+        """Hand a paused desktop back; each agent is told to look again.
+
+        timeout: Bound on the whole call, in seconds [default: 3s]
+        """
+        return await self._run(results.ResumeResult, "resume", {"timeout_ms": milliseconds(timeout)})
+
     async def selftest(
         self,
         task: Literal["editor", "calculator"] | None = None,

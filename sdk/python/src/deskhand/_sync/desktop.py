@@ -50,6 +50,7 @@ class Desktop(Scope, DesktopOperations):
         size: tuple[int, int] | None = None,
         home_from: StrPath | None = None,
         window_manager: str | None = None,
+        timeout: float = 60,
         host: str | None = None,
         session: str | None = None,
         env: Mapping[str, str] | None = None,
@@ -57,12 +58,14 @@ class Desktop(Scope, DesktopOperations):
     ) -> Desktop:
         """A new, invisible desktop with a home of its own, which is empty or a copy of `home_from`.
 
-        It ends with its apps when it is closed, or when this process ends in any way.
+        It ends with its apps when it is closed, or when this process ends in any way. `timeout` is how long it
+        may take to start.
         """
         options = {
             "size": "x".join(map(str, size)) if isinstance(size, tuple | list) else size,
             "home-from": None if home_from is None else os.fspath(home_from),
             "window-manager": window_manager,
+            "timeout": _wire.milliseconds(timeout),
         }
         arguments = ["--new-sandbox", "--", *_flags(options), *(["--private-home"] if home_from is None else [])]
         desktop = cls.__new__(cls)
@@ -108,15 +111,15 @@ class Desktop(Scope, DesktopOperations):
 
     @property
     def env(self) -> dict[str, str]:
-        """The variables that put a program in this sandbox. Empty for another desktop."""
+        """The variables that name this sandbox's display, buses and folders. Empty for another desktop."""
         return dict(self._sandbox().get("env", {}))
 
     @property
     def home(self) -> Path:
         """The home folder of a sandbox that has its own. With `host`, it is on that machine."""
-        if "HOME" not in self.env:
+        if "home" not in self._sandbox():
             raise InvalidArgsError("This desktop has no private home.", "Make one with Desktop.sandbox().")
-        return Path(self.env["HOME"])
+        return Path(self._sandbox()["home"])
 
     def reset(self) -> None:
         """Ends the sandbox's apps, and puts a private home back as it started."""
