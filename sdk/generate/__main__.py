@@ -7,11 +7,11 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from . import model, python
+from . import model, python, typescript
 
 ROOT = Path(__file__).resolve().parents[2]
 # Each gives the text of its files, by their paths from the root.
-EMITTERS: list[Callable[[model.Api], dict[str, str]]] = [python.emit]
+EMITTERS: list[Callable[[model.Api], dict[str, str]]] = [python.emit, typescript.emit]
 
 
 def main() -> None:
