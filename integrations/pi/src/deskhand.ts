@@ -25,9 +25,16 @@ export interface Options {
 /** A result has a few pictures, of up to 1 MB each. */
 const MOST_BYTES = 16 << 20;
 
+/** Pi installs no dependencies for a package that it takes from a folder, which then has only `PATH`. */
+async function findProgram(): Promise<string> {
+  if (process.env.DESKHAND_BIN) return process.env.DESKHAND_BIN;
+  const sdk = await import("deskhand").catch(() => undefined);
+  return sdk?.executablePath() ?? "deskhand";
+}
+
 /** Gives the JSON that it printed, whatever its exit status. */
-export function deskhand<Printed>(args: string[], { input, env, ...rest }: Options = {}): Promise<Printed> {
-  const program = process.env.DESKHAND_BIN || "deskhand";
+export async function deskhand<Printed>(args: string[], { input, env, ...rest }: Options = {}): Promise<Printed> {
+  const program = await findProgram();
   return new Promise((resolve, reject) => {
     const options = { ...rest, env: { ...process.env, ...env }, maxBuffer: MOST_BYTES };
     const child = execFile(program, ["--json", ...args], options, (error, stdout, stderr) => {
