@@ -7,6 +7,8 @@ mod text;
 
 pub mod files;
 
+mod activity;
+
 mod pause;
 
 mod picture;
@@ -43,6 +45,7 @@ mod ops;
 
 mod dispatch;
 
+pub use activity::Activity;
 pub use dispatch::{
     Engine, KnownOperation, Reply, find, for_each_file, operations, quote_text_numbers, schema, word_hint,
 };

@@ -1,5 +1,6 @@
 //! The parts of the config that the engine uses. The binary reads the file, and passes them with every call.
 
+use crate::activity::Activity;
 use crate::pause::Pause;
 use crate::policy::Policy;
 use crate::protocol::values::duration;
@@ -19,6 +20,8 @@ pub struct Settings {
     /// The folder for what deskhand keeps.
     pub state: PathBuf,
     pub pause: Pause,
+    /// Where the latest actions are listed, on a desktop that a person can watch.
+    pub activity: Option<Activity>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]

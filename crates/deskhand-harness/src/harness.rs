@@ -85,6 +85,7 @@ impl Harness {
             visualizer: section(&config["visualizer"]),
             state: self.folder.path().join("state"),
             pause: self.pause.clone(),
+            activity: None,
         };
         let services = Services {
             classifier: &FakeServices,

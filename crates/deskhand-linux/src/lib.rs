@@ -14,7 +14,7 @@ mod files;
 mod shell;
 mod toolkits;
 
-pub use apps::descriptors::{listens_on, open_files};
+pub use apps::descriptors::{connection_owner, listens_on, open_files};
 pub use apps::process::login_environment;
 pub use apps::sandbox;
 pub use apps::spawn::detached;

@@ -6,6 +6,7 @@ mod hints;
 mod lookup;
 mod numbers;
 mod pausing;
+mod recent;
 mod reply;
 mod runner;
 pub mod schema;

@@ -2,6 +2,7 @@
 
 use super::hints::word_hint;
 use super::pausing::unless_paused;
+use super::recent;
 use super::reply::Finished;
 use super::tracer::Tracer;
 use crate::context::CallContext;
@@ -9,6 +10,7 @@ use crate::locate::with_exit;
 use crate::op::Entry;
 use crate::protocol::output::Outcome;
 use crate::protocol::request::Params;
+use crate::protocol::spec::OpKind;
 use deskhand_model::Result;
 
 /// `cx` must be fresh: nothing sent, and nothing in its record. `step` is the label of a step.
@@ -30,6 +32,11 @@ pub fn run(
     let mut finished = Finished::new(Some(&entry.spec), result, cx.desktop.has_sent(), cx.window());
     let error = &mut finished.outcome.summary.error;
     *error = error.take().map(|error| word_hint(error, cx.request.caller_kind));
+    if let Some(activity) = cx.settings.activity.as_ref().filter(|_| entry.spec.kind == OpKind::Action)
+        && let Err(error) = activity.add(&recent::describe(cx, entry, params, &finished))
+    {
+        finished.outcome.summary.warn(format!("The sandbox's list of actions lacks this one: {error}."));
+    }
     // A trace that cannot be written does not fail a call that has done its work.
     if let Some(Err(error)) = tracer.map(|tracer| tracer.end(cx, entry, params, step, &finished)) {
         finished.outcome.summary.warn(format!("The trace is incomplete. {}", error.message));

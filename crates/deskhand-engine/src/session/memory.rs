@@ -33,6 +33,8 @@ pub struct Memory {
     pub treeless: HashSet<WindowId>,
     /// The processes whose windows were asked to close, by pid. They may go on without any.
     pub closing: HashMap<u32, Closing>,
+    /// What any session has typed lately, which the list of latest actions must not show.
+    pub typed: Vec<String>,
     /// Each open window with its process, and the number of listings that had begun when it was last listed.
     open_windows: HashMap<(WindowId, u32), u64>,
     listings_begun: u64,
@@ -89,6 +91,7 @@ impl Memory {
             edited: HashMap::new(),
             treeless: HashSet::new(),
             closing: HashMap::new(),
+            typed: Vec::new(),
             open_windows: HashMap::new(),
             listings_begun: 0,
         }

@@ -130,6 +130,14 @@ impl X {
         self.sync().unwrap();
     }
 
+    /// The left button of the person's pointer.
+    pub fn click(&self) {
+        for event in [BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT] {
+            self.xtest_fake_input(event, 1, 0, 0, 0, 0, 0).unwrap();
+        }
+        self.sync().unwrap();
+    }
+
     /// A key of the person's keyboard.
     pub fn key(&self, code: u8, down: bool) {
         self.xtest_fake_input(if down { KEY_PRESS_EVENT } else { KEY_RELEASE_EVENT }, code, 0, 0, 0, 0, 0).unwrap();

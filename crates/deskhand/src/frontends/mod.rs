@@ -7,3 +7,4 @@ pub mod mcp;
 pub mod recorded_command;
 pub mod terminal;
 pub mod tools;
+pub mod view;

@@ -100,7 +100,7 @@ fn in_process(request: &Request, pause: Pause) -> Result<Reply> {
 
 /// Changes the environment, so it must be called before any thread starts.
 fn without_daemon(desktop: &Desktop, request: &Request, cancelled: Cancelled) -> Result<Reply> {
-    let config = CallConfig::read(&ConfigPaths::current(), desktop.pause()?)?;
+    let config = CallConfig::read(&ConfigPaths::current(), desktop.pause()?)?.with_activity(desktop.activity());
     environment::replace(&desktop.environment())?;
     os::with_run_loop(|| {
         let engine = engine::build(None);

@@ -3,7 +3,7 @@
 use crate::config::ConfigPaths;
 use crate::os::{self, environment};
 use crate::services::sandbox;
-use deskhand_engine::Pause;
+use deskhand_engine::{Activity, Pause};
 use deskhand_model::{Caller, Result};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -36,6 +36,11 @@ impl Desktop {
             None => runtime_path(name, "pause"),
         };
         os::desktop_names(&self.caller).iter().map(folder).collect::<Result<_>>().map(Pause::new)
+    }
+
+    /// Only a sandbox lists its latest actions, for its view.
+    pub fn activity(&self) -> Option<Activity> {
+        sandbox::folder_for_display(os::desktop_names(&self.caller).first()?).map(|folder| Activity::in_folder(&folder))
     }
 
     /// A command that runs deskhand on this desktop.

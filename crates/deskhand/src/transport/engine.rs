@@ -9,7 +9,7 @@ use crate::services::llm::{Content, Image, ModelChoice};
 use crate::services::ocr;
 use deskhand_engine::services::{Analyzer, Services};
 use deskhand_engine::settings::Settings;
-use deskhand_engine::{Engine, InlineImage, Pause, Progress, RefNumbers, Reply, Request};
+use deskhand_engine::{Activity, Engine, InlineImage, Pause, Progress, RefNumbers, Reply, Request};
 use deskhand_model::{Caller, Cancelled, Deadline, Result, SystemClock};
 use std::sync::Arc;
 
@@ -39,8 +39,14 @@ impl CallConfig {
             visualizer: config.visualizer,
             state: paths.state.clone(),
             pause,
+            activity: None,
         };
         Ok(Self { settings, paths: paths.clone() })
+    }
+
+    pub fn with_activity(mut self, activity: Option<Activity>) -> Self {
+        self.settings.activity = activity;
+        self
     }
 
     pub fn call(&self, engine: &Engine, request: &Request, cancelled: Cancelled, progress: &dyn Fn(Progress)) -> Reply {

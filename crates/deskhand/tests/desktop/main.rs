@@ -52,6 +52,7 @@ mod soak;
 mod stalls;
 mod typing;
 mod values;
+mod view;
 mod windows;
 
 use deskhand_testkit::{Desktop, is_lost_race};

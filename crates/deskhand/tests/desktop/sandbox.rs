@@ -111,6 +111,8 @@ fn a_reset_ends_every_app_and_restores_the_home_as_it_started() {
     desktop.run("--sandbox own see --session other").ok();
     desktop.run(&format!("--sandbox own click {old}")).refused("STALE_REF");
     desktop.run("--sandbox own type text").kind("no_target");
+    let window = seen.data("window")["id"].as_str().unwrap();
+    desktop.run(&format!("--sandbox own type text --window-id {window}")).refused("WINDOW_NOT_FOUND");
     desktop.run("sandbox stop own").ok();
     assert!(!home.exists());
 }

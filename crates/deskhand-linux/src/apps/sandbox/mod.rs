@@ -4,20 +4,26 @@
 //! connect.
 
 mod close;
+mod members;
+mod programs;
 mod remove;
 mod server;
 mod template;
 mod variables;
+mod vnc;
 
 pub use variables::Variables;
+pub use vnc::{VncPrograms, VncServer};
 
 use super::environment::SANDBOX_MARK;
 use super::process::{self, Process};
-use super::spawn::{detached, find_program};
+use super::spawn::detached;
 use crate::dbus::Connection;
 use crate::dbus::session::accessibility_address;
 use crate::files;
-use deskhand_model::{Caller, Code, Deadline, Error, ErrorKind, Result};
+use deskhand_model::{Caller, Code, Deadline, Error, Result};
+use members::terminate;
+use programs::Programs;
 use remove::{make_empty, remove};
 use rustix::process::Signal;
 use serde::{Deserialize, Serialize};
@@ -37,8 +43,9 @@ const WINDOW_MANAGER: &str = "window manager";
 /// How long a service may take to show that it is there.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 const POLL: Duration = Duration::from_millis(10);
-/// How long a process may take to end before it is killed.
-const EXIT_TIMEOUT: Duration = Duration::from_millis(1500);
+const WORK_AREA_TIMEOUT: Duration = Duration::from_millis(1500);
+/// An X server has 256 ranges of ids, and each of its clients needs one.
+const MAX_RETIRED_RANGES: usize = 64;
 
 /// Added to the environment of everything in a sandbox.
 type Shared<'a> = &'a [(&'static str, String)];
@@ -57,6 +64,9 @@ pub struct Sandbox {
     has_home: bool,
     /// The folder that its home was copied from.
     pub template: Option<PathBuf>,
+    /// The ranges of window ids that apps had before a reset, oldest first.
+    #[serde(default)]
+    retired_ranges: Vec<u32>,
     /// The X server, the session bus, the accessibility bus and the window manager, in that order.
     services: Vec<Process>,
 }
@@ -87,6 +97,7 @@ impl Sandbox {
             window_manager,
             has_home: false,
             template: None,
+            retired_ranges: Vec::new(),
             services: Vec::new(),
         };
         sandbox.save().map(|()| sandbox)
@@ -254,6 +265,8 @@ impl Sandbox {
 
     /// Leaves the X server, and the processes that this one was started by, such as a script under `sandbox run`.
     fn end_apps(&mut self) -> Result<()> {
+        self.retired_ranges.extend(self.with_server(PROBE_TIMEOUT, XServer::id_ranges).unwrap_or_default());
+        self.retired_ranges.drain(..self.retired_ranges.len().saturating_sub(MAX_RETIRED_RANGES));
         // The lock files in a private home go with it.
         if !self.has_home {
             self.with_server(close::TIMEOUT, close::close_windows);
@@ -271,30 +284,11 @@ impl Sandbox {
     /// Ends the services but for the X server, the owners of windows, and the processes that have one of the marks.
     /// Returns one that is left.
     fn end_members(&self, marks: &[String], spared: &[u32]) -> Option<Process> {
-        let server = self.services.first();
         // An app that was started with the variables of `sandbox env` has no mark.
         let owners = self.with_server(PROBE_TIMEOUT, XServer::window_owners).unwrap_or_default();
-        let mut known: Vec<_> = owners.into_iter().filter_map(Process::find).chain(self.services.clone()).collect();
-        let mut members = || {
-            let mut all = Process::all();
-            let is_marked = |pid| marks.iter().any(|mark| process::has_variable(pid, SANDBOX_MARK, mark));
-            let roots = all.iter().filter(|found| known.contains(found) || is_marked(found.pid));
-            let roots: Vec<_> = roots.map(|found| found.pid).collect();
-            // Chromium overwrites its environment, so descendants count too, even once their parent has ended.
-            all.retain(|found| process::ancestry(found.pid).any(|pid| roots.contains(&pid)));
-            all.retain(|found| Some(found) != server && !spared.contains(&found.pid));
-            known.extend(&all);
-            all
-        };
-        // A process may start another as it ends.
-        for _ in 0..5 {
-            let members = members();
-            if members.is_empty() {
-                return None;
-            }
-            terminate(&members);
-        }
-        members().pop()
+        let known = owners.into_iter().filter_map(Process::find).chain(self.services.clone()).collect();
+        let server = self.services.first().filter(|server| server.is_running()).map(|server| server.pid);
+        members::end_all(known, marks, &[spared, server.as_slice()].concat())
     }
 
     /// Takes the place of the one that there may be.
@@ -334,6 +328,7 @@ impl Sandbox {
         caller: &Caller,
         deadline: &Deadline,
     ) -> Result<()> {
+        server::retire_id_ranges(&self.display, &self.authority(), &self.retired_ranges)?;
         let address = self.bus_address();
         self.spawn(
             Command::new(&programs.bus).args(["--session", "--nofork", "--nopidfile", &format!("--address={address}")]),
@@ -373,7 +368,7 @@ impl Sandbox {
         let mut manager = self.spawn(&mut command, shared, caller, Stdio::null())?;
         deadline.until(POLL, || Ok(x.has_manager() || !matches!(manager.try_wait(), Ok(None))))?;
         // Openbox misses windows until it has set this. KWin sets it only once a window exists.
-        deadline.at_most(EXIT_TIMEOUT).until(POLL, || Ok(x.has_root_property("_NET_WORKAREA")))?;
+        deadline.at_most(WORK_AREA_TIMEOUT).until(POLL, || Ok(x.has_root_property("_NET_WORKAREA")))?;
         if x.has_manager() { Ok(()) } else { Err(self.failure("The window manager")) }
     }
 
@@ -405,56 +400,8 @@ impl Sandbox {
     }
 }
 
-struct Programs {
-    server: PathBuf,
-    bus: PathBuf,
-    accessibility: PathBuf,
-    manager: PathBuf,
-}
-
-impl Programs {
-    fn find(manager: &str, caller: &Caller) -> Result<Self> {
-        let mut missing = Vec::new();
-        let mut find = |package: &str, names: &[&str]| {
-            let found = names.iter().find_map(|name| find_program(name, caller));
-            missing.extend(found.is_none().then(|| package.to_owned()));
-            found.unwrap_or_default()
-        };
-        let launchers = [
-            "/usr/libexec/at-spi-bus-launcher",
-            "/usr/lib/at-spi-bus-launcher",
-            "/usr/lib/at-spi2-core/at-spi-bus-launcher",
-            "at-spi-bus-launcher",
-        ];
-        let programs = Self {
-            server: find("xvfb", &["Xvfb"]),
-            bus: find("dbus", &["dbus-daemon"]),
-            accessibility: find("at-spi2-core", &launchers),
-            manager: find(manager, &[manager]),
-        };
-        if missing.is_empty() {
-            return Ok(programs);
-        }
-        let hint = format!("On Debian or Ubuntu: sudo apt install {}", missing.join(" "));
-        Err(Code::DesktopUnavailable
-            .error(format!("A sandbox needs {}.", missing.join(", ")), hint)
-            .kind(ErrorKind::MissingPrograms))
-    }
-}
-
 fn undeletable(folder: &Path, error: &std::io::Error) -> Error {
     Code::ActionFailed.error(format!("{folder:?} cannot be emptied: {error}."), "Remove what is left in it yourself.")
-}
-
-fn terminate(processes: &[Process]) {
-    for signals in [&[Signal::TERM, Signal::CONT][..], &[Signal::KILL]] {
-        for (process, signal) in
-            processes.iter().flat_map(|process| signals.iter().map(move |signal| (process, signal)))
-        {
-            let _ = process.signal(*signal);
-        }
-        let _ = Deadline::after(EXIT_TIMEOUT).until(POLL, || Ok(!processes.iter().any(|process| process.is_running())));
-    }
 }
 
 fn random<const N: usize>() -> Result<[u8; N]> {

@@ -1,11 +1,16 @@
 //! A connection to a sandbox's X server, made with the sandbox's cookie and not with the caller's.
 
 use deskhand_model::{Error, Result};
+use std::collections::BTreeSet;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use x11rb::connection::Connection;
 use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
-use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt, EventMask, MapState};
+use x11rb::protocol::xproto::{
+    AtomEnum, BUTTON_RELEASE_EVENT, ClientMessageEvent, CloseDown, ConnectionExt, EventMask, KEY_RELEASE_EVENT,
+    MapState,
+};
+use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 
 pub const COOKIE_BYTES: usize = 16;
@@ -75,6 +80,25 @@ impl XServer {
         self.property(self.root, "_NET_CLIENT_LIST").into_iter().flatten().filter_map(owner).collect()
     }
 
+    /// The first id of each client that has a managed window.
+    pub fn id_ranges(&self) -> BTreeSet<u32> {
+        let windows = self.property(self.root, "_NET_CLIENT_LIST").unwrap_or_default();
+        windows.into_iter().map(|window| window & !self.connection.setup().resource_id_mask).collect()
+    }
+
+    /// Releases the keys and buttons that are down, as when a person's connection ends in the middle of a drag.
+    pub fn release_input(&self) {
+        let keys = self.connection.query_keymap().ok().and_then(|request| request.reply().ok()).map(|down| down.keys);
+        let pointer = self.connection.query_pointer(self.root).ok().and_then(|request| request.reply().ok());
+        let is_key_down = |code: &u8| keys.is_some_and(|keys| keys[usize::from(code / 8)] >> (code % 8) & 1 == 1);
+        let is_button_down =
+            |button: &u8| pointer.as_ref().is_some_and(|at| u16::from(at.mask) >> (7 + button) & 1 == 1);
+        let buttons = (1..=5).filter(is_button_down).map(|button| (BUTTON_RELEASE_EVENT, button));
+        for (event, detail) in buttons.chain((8..=255).filter(is_key_down).map(|code| (KEY_RELEASE_EVENT, code))) {
+            let _ = self.connection.xtest_fake_input(event, detail, 0, 0, 0, 0, 0).map(|request| request.check());
+        }
+    }
+
     pub fn closable_windows(&self) -> Vec<Closable> {
         let closable = |id| {
             self.property(id, "WM_PROTOCOLS")?.contains(&self.atom("WM_DELETE_WINDOW")?).then(|| Closable {
@@ -115,6 +139,22 @@ impl XServer {
     fn first(&self, window: u32, name: &str) -> Option<u32> {
         self.property(window, name)?.first().copied()
     }
+}
+
+/// Keeps a fresh server from giving these ranges of ids to anyone. It gives each client the lowest range that is free, so
+/// an app would get the very window id that its predecessor had, and an old target would name the new window.
+pub fn retire_id_ranges(display: &str, authority: &Path, ranges: &[u32]) -> Result<()> {
+    let (mut held, mut reached) = (Vec::new(), 0);
+    while ranges.iter().any(|range| *range > reached) {
+        let connection = XServer::connect(display, authority)?.connection;
+        reached = connection.setup().resource_id_base;
+        if ranges.contains(&reached) {
+            let retained = connection.set_close_down_mode(CloseDown::RETAIN_PERMANENT).map_err(Error::internal)?;
+            retained.check().map_err(Error::internal)?;
+        }
+        held.push(connection);
+    }
+    Ok(())
 }
 
 /// The contents of an Xauthority file. They end with the cookie.

@@ -1,7 +1,7 @@
 //! `deskhand sandbox`.
 
 use super::output::CommandOutput;
-use crate::frontends::terminal;
+use crate::frontends::{terminal, view};
 use crate::os::signals::Interrupt;
 use crate::services::sandbox::{self, SandboxInfo, SandboxOptions};
 use clap::{Args, Subcommand};
@@ -31,6 +31,14 @@ pub enum SandboxCommand {
         /// The command and its arguments
         #[arg(last = true, required = true)]
         command: Vec<String>,
+    },
+    /// Print the address of a page that shows a sandbox live, and lets you take over and hand back
+    View {
+        #[command(flatten)]
+        name: SandboxName,
+        /// Be the page's server
+        #[arg(long, hide = true)]
+        serve: bool,
     },
     /// End a sandbox's apps, clear its clipboard, and put a private home back as it started
     Reset {
@@ -86,6 +94,12 @@ impl SandboxCommand {
             }
             Self::Run { options, command } => {
                 return sandbox::run(chosen, &options, &command, warn_of_links).map(CommandOutput::Exited);
+            }
+            Self::View { name, serve: true } => match view::serve(&resolve(name))? {},
+            Self::View { name, serve: false } => {
+                let name = resolve(name);
+                let url = view::url(&name)?;
+                (json!({"name": name, "url": url}), url)
             }
             Self::Reset { name, timeout } => {
                 // The reset may end the terminal that it was typed in, and must not stop halfway.

@@ -93,7 +93,13 @@ fn all() -> Result<Vec<(String, Sandbox)>> {
     Ok(all)
 }
 
-fn running(name: &str) -> Result<Sandbox> {
+/// A running sandbox, which nobody else resets or stops while the lock is held.
+pub fn locked(name: &str) -> Result<(Sandbox, Lock)> {
+    let lock = Lock::take(&folder(name)?)?;
+    Ok((running(name)?, lock))
+}
+
+pub fn running(name: &str) -> Result<Sandbox> {
     Sandbox::open(&folder(name)?).filter(Sandbox::is_running).ok_or_else(|| not_running(name))
 }
 

@@ -5,7 +5,7 @@ use deskhand_model::{Caller, Code, Error, Result};
 use std::process::ExitCode;
 use std::time::Duration;
 
-fn only_linux() -> Error {
+pub fn only_linux() -> Error {
     Code::NotSupported.error(
         "A sandbox is a private X server, which only Linux has.",
         "Leave out --sandbox, and unset DESKHAND_SANDBOX.",

@@ -8,7 +8,7 @@ use crate::os::signals::Interrupt;
 use crate::os::{self, Listener, Stream, private_files};
 use crate::transport::desktop::Desktop;
 use crate::transport::{MAX_REQUEST_BYTES, engine};
-use deskhand_engine::{Engine, Pause, Reply, Request};
+use deskhand_engine::{Activity, Engine, Pause, Reply, Request};
 use deskhand_model::{Code, Error, Result};
 use serde_json::Value;
 use std::convert::Infallible;
@@ -25,6 +25,7 @@ const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
 struct Server {
     engine: Engine,
     pause: Pause,
+    activity: Option<Activity>,
     listener: Listener,
     build: Build,
     credentials: [Option<String>; 3],
@@ -56,6 +57,7 @@ pub fn serve(desktop: &Desktop, idle_timeout: Duration) -> Result<Infallible> {
     let server = Arc::new(Server {
         engine: engine::build(Some(ref_numbers::allocator()?)),
         pause: desktop.pause()?,
+        activity: desktop.activity(),
         listener,
         build: Build::current(),
         credentials: desktop.credentials(),
@@ -154,7 +156,7 @@ impl Server {
     fn call(&self, request: &Request, config: &ConfigPaths, stream: Arc<Stream>) -> Result<Reply> {
         let spec = &deskhand_engine::find(&request.op, |_| true)?.spec;
         let config = match engine::CallConfig::read(config, self.pause.clone()) {
-            Ok(config) => config,
+            Ok(config) => config.with_activity(self.activity.clone()),
             Err(error) => {
                 self.connections.update(|state| self.begin_shutdown(state));
                 return Ok(Reply::refused(spec, error));
