@@ -17,7 +17,11 @@ impl Frame {
         match toolkit.actions.cell_editor {
             CellEditor::Listed | CellEditor::ByAction(_) => Ok(false),
             CellEditor::TakesFocus => {
-                Ok(has_table_lost_focus(conn, cell)? && state(conn, &self.object)?.contains(State::ACTIVE))
+                // In the order in which a click brings them about. Otherwise a click that arrives between two of
+                // these questions would look like an editor.
+                Ok(state(conn, &self.object)?.contains(State::ACTIVE)
+                    && state(conn, &cell)?.contains(State::SELECTED)
+                    && has_table_lost_focus(conn, cell)?)
             }
             CellEditor::Numbered => self.has_new_field_over(conn, &cell),
         }
@@ -52,12 +56,11 @@ fn state(conn: &mut AppConnection, object: &Object) -> Result<State> {
 
 /// A cell with several renderers has a cell inside it for each.
 fn has_table_lost_focus(conn: &mut AppConnection, cell: Object) -> Result<bool> {
-    let mut object = cell.clone();
+    let mut object = cell;
     for _ in 0..2 {
         let Some(parent) = conn.ask(|batch| object.parent(batch))? else { break };
         if Accessible::at(conn, parent.clone())?.offers(TABLE) {
-            let has_lost_focus = state(conn, &parent)? & (State::FOCUSABLE | State::FOCUSED) == State::FOCUSABLE;
-            return Ok(has_lost_focus && state(conn, &cell)?.contains(State::SELECTED));
+            return Ok(state(conn, &parent)? & (State::FOCUSABLE | State::FOCUSED) == State::FOCUSABLE);
         }
         object = parent;
     }
