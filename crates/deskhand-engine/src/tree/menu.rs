@@ -166,6 +166,27 @@ pub fn open_items(view: &View, before: Option<&View>) -> Vec<Node> {
     (1..view.len()).filter(offered).map(|index| view[index].clone()).collect()
 }
 
+/// The items that are `shown`, and among them those that their menu has scrolled out of view, as far as `view` has them.
+pub fn with_scrolled_items(view: &View, shown: Vec<Node>) -> Vec<Node> {
+    let holder = |index: usize| view.ancestors(index).find(|outer| view[*outer].role != Role::Group);
+    let holders: Vec<_> = shown.iter().filter_map(|item| holder(view.find(&item.element)?)).collect();
+    let is_scrolled = |index: &usize| {
+        let node = &view[*index];
+        node.role == Role::MenuItem
+            && node.is(States::OFFSCREEN)
+            && !node.name.is_empty()
+            && holder(*index).is_some_and(|own| holders.contains(&own))
+            && shown.iter().all(|item| item.element != node.element)
+    };
+    let scrolled: Vec<_> = (1..view.len()).filter(is_scrolled).map(|index| view[index].clone()).collect();
+    if scrolled.is_empty() {
+        return shown;
+    }
+    let mut all = [shown, scrolled].concat();
+    all.sort_by_key(|item| view.find(&item.element));
+    all
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -11,9 +11,10 @@ use crate::context::CallContext;
 use crate::text::brief;
 use crate::tree::menu::{
     MenuPath, buttons_of, clickable, is_submenu, items, level_error, open_items, open_submenu, pick,
+    with_scrolled_items,
 };
 use crate::tree::view::{View, incomplete_read};
-use deskhand_model::{Action, Button, Code, Element, Gesture, Key, Node, Platform, Read, Result, Role, States};
+use deskhand_model::{Action, Button, Code, Element, Gesture, Key, Node, Platform, Reach, Read, Result, Role, States};
 use std::time::Duration;
 
 /// An app's first menu may take this long to show.
@@ -52,10 +53,13 @@ pub fn menu_of_path(cx: &CallContext, view: &View, path: &MenuPath) -> Result<Op
 /// Clicks in a menu as a person does, unless no pointer can be aimed there.
 pub fn click_in_menu(driver: &mut Driver, element: &Element) -> Result<()> {
     let node = driver.node(element)?;
-    let is_placed = node.visible.is_some() || node.is(States::OFFSCREEN);
+    // Scrolling gives an item a place, unless those in view have none either.
+    let may_be_placed = || open_items(driver.view(), None).iter().all(|item| item.bounds.is_some());
+    let is_placed = node.visible.is_some() || (node.is(States::OFFSCREEN) && may_be_placed());
     // A Mac refuses to press a menu button, since after a plain click the menu would stay open.
     let opens = driver.cx.platform() == Platform::MacOs && node.role == Role::Button && node.is(States::POPUP);
-    let is_in_open_menu = || open_items(driver.view(), None).iter().any(|item| item.element == *element);
+    let is_in_open_menu =
+        || node.is(States::OFFSCREEN) || open_items(driver.view(), None).iter().any(|item| item.element == *element);
     let wants_keys = !is_placed && node.is(States::WANTS_INPUT) && is_in_open_menu();
     match is_placed && driver.can_send(Gesture::Menu) {
         false if wants_keys && driver.can_send(Gesture::Menu) => choose_by_keys(driver, element),
@@ -106,8 +110,12 @@ pub fn open_menu(driver: &mut Driver, element: &Element) -> Result<Vec<Node>> {
         let places: Vec<_> = open_items(driver.view(), Some(&before)).iter().map(|item| item.bounds).collect();
         !places.is_empty() && std::mem::replace(&mut last, places) == last
     })?;
-    let whole =
-        driver.cx.desktop.trees().read_after_input(driver.window(), &Read { menus: true, ..Read::default() })?;
+    // A menu that is longer than the screen scrolls.
+    let view = driver.view();
+    let floats = |index: usize| view[index].is(States::OVERLAY) || view.is_within(index, |own| own.is(States::OVERLAY));
+    let scrolls = (1..view.len()).any(|index| view[index].off_screen > 0 && floats(index));
+    let request = Read { menus: true, reach: if scrolls { Reach::Widgets } else { Reach::InView }, ..Read::default() };
+    let whole = driver.cx.desktop.trees().read_after_input(driver.window(), &request)?;
     let with_shortcut = |item: Node| Node {
         shortcut: whole.node(&item.element).map_or(item.shortcut.clone(), |own| own.shortcut.clone()),
         ..item
@@ -116,7 +124,7 @@ pub fn open_menu(driver: &mut Driver, element: &Element) -> Result<Vec<Node>> {
     let items = open_items(driver.view(), Some(&before))
         .into_iter()
         .skip_while(|item| item.name == node.name && driver.view().node(element).is_none());
-    Ok(items.map(with_shortcut).collect())
+    Ok(with_scrolled_items(&whole, items.map(with_shortcut).collect()))
 }
 
 /// On a Mac no pointer opens a menu in the background, but the element can be asked for it. Returns whether it was.
