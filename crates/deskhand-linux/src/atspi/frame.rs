@@ -51,14 +51,12 @@ impl Frame {
         let mut conn = app.connection(deadline)?;
         let top_levels = top_levels(&mut conn)?;
         let knows_place = app.toolkit.windows.coordinates == Coordinates::Screen && !place.is_local();
-        // On Wayland, GTK's message dialogs have no title, and extents that include a shadow.
-        let mut shadowed = Vec::new();
-        if place.is_local() && place.window.title.is_empty() && app.toolkit.windows.decoration == Decoration::Shadow {
-            for top in top_levels.iter().filter(|top| top.state.contains(State::SHOWING)) {
-                shadowed.extend(
-                    corner_inside_shadow(&mut conn, &top.object, place.size_in_units()[0])?.map(|_| &top.object),
-                );
-            }
+        // On Wayland, a toolkit's extents differ from the window's by the frame or the shadow that it draws.
+        let mut framed = Vec::new();
+        for top in top_levels.iter().filter(|top| place.is_local() && top.state.contains(State::SHOWING)) {
+            let Some(extents) = top.extents else { continue };
+            let corner = local_corner(&mut conn, app.toolkit, &top.object, place.size_in_units(), extents)?;
+            framed.extend(corner.map(|_| &top.object));
         }
         let score = |top: &TopLevel| {
             let title = &place.window.title;
@@ -74,7 +72,10 @@ impl Frame {
                 _ => 0,
             };
             let (sized, placed) = top.extents.map_or((false, false), |extents| place.fits(extents));
-            let sized = sized || shadowed.contains(&&top.object);
+            // That is a loose fit, so it only tells windows of one title apart, such as a dialog and its question, or
+            // stands in for a title. A GTK window that was given none has its program's name, but its accessible has not.
+            let lacks_title = title.is_empty() || top.name.is_empty();
+            let sized = sized || ((titled > 0 || lacks_title) && framed.contains(&&top.object));
             let shown = top.state.contains(State::SHOWING)
                 || !app.toolkit.tree.reports_showing
                 || place.window.minimized
@@ -116,7 +117,8 @@ impl Frame {
             // GTK 3 has no position for a window that is closing.
             Coordinates::Screen if place.is_local() && x.min(y) <= NO_POSITION => ((0, 0), false),
             Coordinates::Screen if place.is_local() => {
-                let corner = self.local_corner(conn, place.size_in_units(), (x, y, width, height))?;
+                let corner =
+                    local_corner(conn, self.toolkit, &self.object, place.size_in_units(), (x, y, width, height))?;
                 let guess = (wider / 2 - scaled(x), taller / 2 - scaled(y));
                 (corner.map_or(guess, |(left, top)| (-scaled(left), -scaled(top))), corner.is_some())
             }
@@ -124,23 +126,6 @@ impl Frame {
         };
         let ((dx, dy), pixel) = (offset, (place.protocol == Protocol::X11).then_some(1.0));
         Ok(Mapping { scale, pixel, dx, dy, certain, window: (x, y, width, height) })
-    }
-
-    /// The corner of a Wayland window of this size, all in the toolkit's units. A window that draws its own frame has a
-    /// shadow that the compositor does not count, or a title bar that it does.
-    fn local_corner(
-        &self,
-        conn: &mut AppConnection,
-        [across, down]: [i32; 2],
-        (x, y, width, height): Extents,
-    ) -> Result<Option<(i32, i32)>> {
-        let (wider, taller) = (across - width, down - height);
-        match self.toolkit.windows.decoration {
-            _ if (wider, taller) == (0, 0) => Ok(Some((x, y))),
-            Decoration::LeftOut if (0..=taller).contains(&wider) => Ok(Some((x - wider / 2, y - (taller - wider / 2)))),
-            Decoration::Shadow => corner_inside_shadow(conn, &self.object, across),
-            _ => Ok(None),
-        }
     }
 
     pub(super) fn of(app: Arc<App>, object: Object) -> Self {
@@ -156,6 +141,27 @@ impl Frame {
     pub fn await_app(&self, deadline: &Deadline) -> Result<()> {
         let mut conn = self.app.connection(deadline)?;
         (0..2).try_for_each(|_| conn.ask(|batch| self.object.state(batch)).map(drop))
+    }
+}
+
+/// The corner of a Wayland window of this size, all in the toolkit's units. A window that draws its own frame has a
+/// shadow that the compositor does not count, or a title bar that it does. `None` if the extents do not fit that size.
+fn local_corner(
+    conn: &mut AppConnection,
+    toolkit: &Toolkit,
+    top_level: &Object,
+    [across, down]: [i32; 2],
+    (x, y, width, height): Extents,
+) -> Result<Option<(i32, i32)>> {
+    const MAX_FRAME: i32 = 100;
+    let (wider, taller) = (across - width, down - height);
+    match toolkit.windows.decoration {
+        _ if (wider, taller) == (0, 0) => Ok(Some((x, y))),
+        Decoration::LeftOut if (0..=taller).contains(&wider) && taller <= MAX_FRAME => {
+            Ok(Some((x - wider / 2, y - (taller - wider / 2))))
+        }
+        Decoration::Shadow => corner_inside_shadow(conn, top_level, across),
+        _ => Ok(None),
     }
 }
 
