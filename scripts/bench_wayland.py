@@ -16,12 +16,13 @@ from measure import Command, is_quiet, launched, row, table, timed, wait_until
 
 APPS = ["mousepad", "gnome-calculator", "featherpad", "gtk3-widget-factory"]
 STORE = "org.freedesktop.impl.portal.PermissionStore"
-# Windows float, as they do on X11. The answer to KDE's portal is stored in advance, since its dialog needs all of Plasma.
+# Windows float, as they do on X11. KDE's portal has its answer in advance, since its dialog needs all of Plasma.
 PREPARE = {
     "sway": "swaymsg -q 'for_window [title=.] floating enable'",
     "gnome": "./deskhand permissions request",
-    "kwin": f"gdbus call --session --dest {STORE} --object-path /{STORE.replace('.', '/')} --method {STORE}.SetPermission"
-    " kde-authorized true remote-desktop org.deskhand.deskhand \"['yes']\" && ./deskhand permissions request",
+    "kwin": f"gdbus call --session --dest {STORE} --object-path /{STORE.replace('.', '/')}"
+    f" --method {STORE}.SetPermission kde-authorized true remote-desktop org.deskhand.deskhand \"['yes']\""
+    " && ./deskhand permissions request",
 }
 
 

@@ -10,6 +10,21 @@ pub struct Picture {
 }
 
 impl Picture {
+    pub fn black(area: Rect<OnScreen>, width: u32, height: u32) -> Self {
+        Self { area, width, height, rgba: vec![0; 4 * width as usize * height as usize] }
+    }
+
+    /// Lays `part` over it, with its corner at this pixel. What does not fit is left out.
+    pub fn paste(&mut self, part: &Self, left: i64, top: i64) {
+        let columns = left.max(0)..(left + i64::from(part.width)).min(self.width.into());
+        let length = 4 * (columns.end - columns.start).max(0) as usize;
+        for y in (top.max(0)..(top + i64::from(part.height)).min(self.height.into())).filter(|_| length > 0) {
+            let from = 4 * ((y - top) * i64::from(part.width) + columns.start - left) as usize;
+            let to = 4 * (y * i64::from(self.width) + columns.start) as usize;
+            self.rgba[to..][..length].copy_from_slice(&part.rgba[from..][..length]);
+        }
+    }
+
     /// The part of it that lies in `area`, at the same scale. `None` if no pixel does.
     pub fn cropped(&self, area: Rect<OnScreen>) -> Option<Self> {
         let (whole, area) = (self.area, area.intersect(self.area)?);
@@ -33,17 +48,12 @@ impl Picture {
         let area = Rect::new(self.area.x, self.area.y, whole.right() - self.area.x, whole.bottom() - self.area.y);
         let pixels = |points: i32| i64::from(points) * i64::from(self.width) / i64::from(self.area.width.max(1));
         let (width, height) = (pixels(area.width), pixels(area.height));
-        let mut rgba = [0x80, 0x80, 0x80, 0xff].repeat((width * height) as usize);
+        let rgba = [0x80, 0x80, 0x80, 0xff].repeat((width * height) as usize);
+        let mut whole = Self { area, width: width as u32, height: height as u32, rgba };
         for part in std::iter::once(&self).chain(popups) {
-            let (left, top) = (pixels(part.area.x - area.x), pixels(part.area.y - area.y));
-            for (index, pixel) in (0..).zip(part.rgba.as_chunks::<4>().0) {
-                let (x, y) = (left + index % i64::from(part.width), top + index / i64::from(part.width));
-                if (0..width).contains(&x) && (0..height).contains(&y) {
-                    rgba[(y * width + x) as usize * 4..][..4].copy_from_slice(pixel);
-                }
-            }
+            whole.paste(part, pixels(part.area.x - area.x), pixels(part.area.y - area.y));
         }
-        Self { area, width: width as u32, height: height as u32, rgba }
+        whole
     }
 
     /// All of one colour, as a failed capture is.

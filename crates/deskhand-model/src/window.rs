@@ -92,6 +92,13 @@ pub struct Popup {
     pub placed: bool,
 }
 
+impl Popup {
+    /// A menu or a list, whose place the display server has told.
+    pub fn placed(bounds: Rect<InWindow>) -> Self {
+        Self { bounds, tooltip: false, pointer: None, placed: true }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct App {
     pub name: String,

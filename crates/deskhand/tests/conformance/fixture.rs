@@ -84,6 +84,17 @@ impl<'a> Fixture<'a> {
         Self::launch(desktop, toolkit, "", variables)
     }
 
+    /// Starts one of the fixtures that are not the form. `line` is its file and its arguments.
+    #[cfg(target_os = "linux")]
+    pub fn script(desktop: &'a dyn TestDesktop, line: &str) -> Self {
+        let journal = desktop.path(&format!("{line}.journal"));
+        let mut form = App::new(line.into(), journal.clone());
+        let line = format!("--json app launch --wait-ready --timeout 60s python3 -- fixtures/{line}");
+        let launched = RunResult::from(&line, &desktop.command(&line).env("JOURNAL", journal).output().unwrap());
+        form.pid = launched.ok().data("pid").as_u64().unwrap();
+        Self { form, desktop }
+    }
+
     /// `options` are those of the toolkit's script.
     pub fn launch(
         desktop: &'a dyn TestDesktop,

@@ -1,7 +1,7 @@
 use crate::fixture::Fixture;
 use crate::{PROGRAM, conforms};
 use deskhand_testkit::conformance::{Form, run_with_fallback};
-use deskhand_testkit::{App, RunResult, Session, Stopped, Toolkit, eventually, output_in_time, processes_with};
+use deskhand_testkit::{RunResult, Session, Stopped, Toolkit, eventually, output_in_time, processes_with};
 use serde_json::Value;
 use std::process::Stdio;
 
@@ -53,7 +53,7 @@ fn pages(session: &Session, browser: Toolkit) -> Fixture<'_> {
     fixture
 }
 
-fn pages_and_upload(session: &Session, browser: Toolkit) {
+pub fn pages_and_upload(session: &Session, browser: Toolkit) {
     let fixture = pages(session, browser);
     std::fs::write(session.path("note.txt"), "noted").unwrap();
     run_with_fallback(&fixture, "click id:upload").ok();
@@ -62,12 +62,9 @@ fn pages_and_upload(session: &Session, browser: Toolkit) {
 }
 
 /// The last one asks whether to overwrite, in a dialog that has no title in GTK.
-fn file_dialogs(session: &Session, toolkit: Toolkit) {
-    let (name, journal) = (toolkit.name(), session.path(&format!("{}.journal", toolkit.name())));
-    let line = format!("--json app launch --wait-ready --timeout 60s python3 -- fixtures/german_editor.py {name}");
-    let launched = RunResult::from(&line, &session.command(&line).env("JOURNAL", &journal).output().unwrap());
-    let mut fixture = Fixture { form: App::new("editor".into(), journal), desktop: session };
-    fixture.form.pid = launched.confirmed().data("pid").as_u64().unwrap();
+pub fn file_dialogs(session: &Session, toolkit: Toolkit) {
+    let name = toolkit.name();
+    let fixture = Fixture::script(session, &format!("german_editor.py {name}"));
     let file = session.path(&format!("{name}.txt"));
     let choose = |button: &str, flag: &str| {
         fixture.run(&format!("click button:{button}")).confirmed();
@@ -127,6 +124,18 @@ fn gnome_qt() {
     let session = gnome("");
     conforms(&session, Some(Toolkit::Qt6));
     windows_and_menus(&session);
+    qt_context_menu(&Fixture::launch(&session, Some(Toolkit::Qt6), "shared", &[]));
+
+    let untitled = Fixture::launch(&session, Some(Toolkit::Gtk3), "untitled", &[]);
+    untitled.run("click button:Save").confirmed();
+    untitled.form.logs("click", "Save");
+}
+
+/// Qt lists it under no parent, so only the compositor tells that it is open. This leaves it open.
+pub fn qt_context_menu(fixture: &Fixture) {
+    fixture.run("menu click --on Pad --path Shred --foreground").ok();
+    fixture.form.logs("menu", "Shred");
+    assert!(fixture.run("click Pad --button right --foreground").confirmed().shows("Sort"));
 }
 
 /// An open menu would take the key.

@@ -94,7 +94,8 @@ impl Frame {
     fn walk(&self, place: &Placement, request: &Read, by_path: bool, deadline: &Deadline) -> Result<Reading> {
         let mut conn = self.app.connection(deadline)?;
         let (mapping, mut window) = (self.mapping(&mut conn, place)?, place.window.clone());
-        for popup in window.popups.iter_mut().filter(|_| place.is_local()) {
+        // A popup that only its app has told of is in the toolkit's units.
+        for popup in window.popups.iter_mut().filter(|popup| place.is_local() && !popup.placed) {
             let Rect { x, y, width, height, .. } = popup.bounds;
             popup.bounds = mapping.rect((x, y, width, height)).unwrap_or_default();
         }

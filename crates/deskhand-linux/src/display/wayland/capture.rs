@@ -2,6 +2,7 @@
 
 use super::client::{Ignored, Output};
 use super::error::unsupported;
+use super::raw_pixels::RawPixels;
 use super::screens::{outputs, screens, whole};
 use super::{Compositor, Wayland, consent, gnome, kwin, portal};
 use deskhand_model::*;
@@ -49,9 +50,9 @@ fn copy(socket: &Path, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Pict
     let Event::Buffer { format: WEnum::Value(format), width, height, stride } = client.received.frame[0] else {
         return Err(failed());
     };
-    let [red, blue] = match format {
-        Format::Xrgb8888 | Format::Argb8888 => [2, 0],
-        Format::Xbgr8888 | Format::Abgr8888 => [0, 2],
+    let is_blue_first = match format {
+        Format::Xrgb8888 | Format::Argb8888 => true,
+        Format::Xbgr8888 | Format::Abgr8888 => false,
         _ => return Err(unsupported(&format!("The screen's pixels are {format:?}."), "Set its depth to 8 bits.")),
     };
     let mut bytes = vec![0; stride as usize * height as usize];
@@ -66,22 +67,10 @@ fn copy(socket: &Path, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Pict
         return Err(failed());
     }
     file.read_exact_at(&mut bytes, 0).map_err(Error::internal)?;
-    let mut lines: Vec<_> = bytes.chunks(stride as usize).collect();
-    if client
-        .received
-        .frame
-        .iter()
-        .any(|event| matches!(event, Event::Flags { flags: WEnum::Value(flags) } if flags.contains(Flags::YInvert)))
-    {
-        lines.reverse();
-    }
-    let pixels = lines.into_iter().flat_map(|line| &line.as_chunks::<4>().0[..width as usize]);
-    Ok(Picture {
-        area,
-        width,
-        height,
-        rgba: pixels.flat_map(|pixel| [pixel[red], pixel[1], pixel[blue], u8::MAX]).collect(),
-    })
+    let inverts =
+        |event: &Event| matches!(event, Event::Flags { flags: WEnum::Value(own) } if own.contains(Flags::YInvert));
+    let is_upside_down = client.received.frame.iter().any(inverts);
+    RawPixels { bytes, width, height, stride, is_blue_first, is_upside_down }.into_picture(area).ok_or_else(failed)
 }
 
 impl Wayland {
@@ -89,7 +78,7 @@ impl Wayland {
         match self.compositor {
             _ if self.offers(SCREENCOPY) && !self.has_positions() => Ok("screencopy, of whole screens only".into()),
             _ if self.offers(SCREENCOPY) => Ok("screencopy, of what is in view".into()),
-            Compositor::Gnome => {
+            Compositor::Gnome(_) => {
                 consent::given().and_then(|_| self.spaces(deadline)).map(|_| "the shell extension".into())
             }
             Compositor::KWin(_) => kwin::check_capture(deadline),
@@ -119,8 +108,8 @@ impl Capture for Wayland {
                 "This desktop does not report the window's position.",
                 "Use --screen 0. `deskhand status` says how to fix this.",
             ));
-        } else if matches!(self.compositor, Compositor::Gnome) {
-            return gnome::capture(Some(window), window.bounds, deadline);
+        } else if let Compositor::Gnome(shell) = &self.compositor {
+            return shell.capture_window(window, deadline);
         } else if let Compositor::KWin(kwin) = &self.compositor {
             return kwin::capture_window(kwin, window, deadline);
         }
@@ -138,10 +127,19 @@ impl Capture for Wayland {
         self.capture_screen(window.bounds, deadline)
     }
 
+    fn capture_parts(&self, window: &Window, parts: &[Rect<InWindow>], deadline: &Deadline) -> Result<Picture> {
+        match &self.compositor {
+            Compositor::Gnome(shell) if window.placed && window.on_screen && window.popups.is_empty() => {
+                shell.capture_parts(window, parts, deadline)
+            }
+            _ => self.capture_window(window, deadline),
+        }
+    }
+
     fn capture_screen(&self, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Picture> {
         match self.compositor {
             _ if self.offers(SCREENCOPY) => copy(&self.socket, area, deadline),
-            Compositor::Gnome => gnome::capture(None, area, deadline),
+            Compositor::Gnome(_) => gnome::capture_screen(area, deadline),
             Compositor::KWin(_) => kwin::capture_area(area, deadline),
             _ => portal::screenshot(whole(&self.screens(deadline)?), deadline)?.cropped(area).ok_or_else(|| {
                 Code::InvalidArgs.error("The area is on no screen.", "`deskhand screen list` shows their bounds.")

@@ -32,7 +32,7 @@ impl Wayland {
     fn channel(&self) -> Result<Channel> {
         match self.compositor {
             _ if data_control::is_offered(&self.client.lock()) => Ok(Channel::DataControl),
-            Compositor::Gnome => Ok(Channel::Mutter),
+            Compositor::Gnome(_) => Ok(Channel::Mutter),
             _ => Err(unsupported(
                 "This compositor gives the clipboard only to the window that has the keyboard.",
                 "Use `type` and `get`.",

@@ -7,18 +7,80 @@ use crate::apps::{activity, process};
 use crate::dbus::BUS;
 use deskhand_backend_util::decode_png;
 use deskhand_model::*;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
-pub struct Extension;
+#[derive(Default)]
+pub struct Shell {
+    /// From the latest list of windows, which is also where a `Window`'s bounds are from. The shell answers only
+    /// between frames, so each further call could cost one.
+    drawings: Mutex<HashMap<WindowId, Drawing>>,
+}
 
-/// Captures a window, even if it is covered, or with `None` the screen.
-pub fn capture(window: Option<&Window>, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Picture> {
+/// How the shell draws a window.
+#[derive(Clone)]
+struct Drawing {
+    scale: f64,
+    may_be_hidden: bool,
+    /// Back to front.
+    popups: Vec<(WindowId, Rect<OnScreen>)>,
+}
+
+impl Drawing {
+    fn of(window: &Value) -> Self {
+        let popup = |own: &Value| Some((WindowId(own["id"].as_u64()?), rect(&own["bounds"])));
+        Self {
+            scale: window["scale"].as_f64().unwrap_or(1.0),
+            may_be_hidden: window["mayBeHidden"] != false,
+            popups: window["popups"].as_array().into_iter().flatten().filter_map(popup).collect(),
+        }
+    }
+}
+
+impl Shell {
+    fn drawing(&self, window: &Window, deadline: &Deadline) -> Result<Drawing> {
+        if !self.drawings.lock().contains_key(&window.id) {
+            self.windows(deadline)?;
+        }
+        self.drawings.lock().get(&window.id).cloned().ok_or_else(Window::closed)
+    }
+
+    /// Also of a covered window.
+    pub fn capture_window(&self, window: &Window, deadline: &Deadline) -> Result<Picture> {
+        let own = self.capture_parts(window, &[window.content()], deadline)?;
+        // A popup may close at any moment.
+        let popups = self.drawing(window, deadline)?.popups.into_iter();
+        let popups: Vec<_> = popups.filter_map(|(id, area)| capture(id, area, &[area], deadline).ok()).collect();
+        Ok(own.with_popups(&popups))
+    }
+
+    /// The shell gives pixels only as PNG, and compressing a whole window takes longer than reading its tree.
+    pub fn capture_parts(&self, window: &Window, parts: &[Rect<InWindow>], deadline: &Deadline) -> Result<Picture> {
+        consent::given()?;
+        self.keep_awake(window, deadline)?;
+        let parts = parts.iter().filter_map(|part| part.on_screen(window.bounds).intersect(window.bounds));
+        capture(window.id, window.bounds, &parts.collect::<Vec<_>>(), deadline)
+    }
+}
+
+/// A picture of an area of a window, which is black outside `parts`.
+fn capture(window: WindowId, area: Rect<OnScreen>, parts: &[Rect<OnScreen>], deadline: &Deadline) -> Result<Picture> {
+    let (width, height, pieces) = extension::capture_window(window, area, parts, deadline)?;
+    if width == 0 {
+        return Err(Window::closed());
+    }
+    let mut whole = Picture::black(area, width, height);
+    for (left, top, png) in pieces {
+        whole.paste(&decode_png(&png, area)?, left.into(), top.into());
+    }
+    Ok(whole)
+}
+
+pub fn capture_screen(area: Rect<OnScreen>, deadline: &Deadline) -> Result<Picture> {
     consent::given()?;
-    window.map_or(Ok(()), |window| Extension.keep_awake(window, deadline))?;
-    let png = extension::capture(window.map_or(0, |window| window.id.0), area, deadline)?;
-    if png.is_empty() { Err(Window::closed()) } else { decode_png(&png, area) }
+    decode_png(&extension::capture_screen(area, deadline)?, area)
 }
 
 fn rect(json: &Value) -> Rect<OnScreen> {
@@ -38,7 +100,7 @@ fn process_called(id: &str, deadline: &Deadline) -> Option<u32> {
     pids.pop_first().filter(|_| pids.is_empty())
 }
 
-impl Manager for Extension {
+impl Manager for Shell {
     fn windows(&self, deadline: &Deadline) -> Result<Vec<ManagedWindow>> {
         let (all, shell) = (ask("windows", json!([]), deadline)?, extension::shell_process(deadline)?);
         let listed = |own: &Value| {
@@ -50,7 +112,10 @@ impl Manager for Extension {
                 pid => Some(pid),
             };
             let app = app(&[&own["class"]], pid.unwrap_or_default());
+            let (bounds, drawing) = (rect(&own["bounds"]), Drawing::of(own));
+            let popup = |(_, own): &(_, Rect<OnScreen>)| Popup::placed(own.in_window(bounds));
             let window = Window {
+                popups: drawing.popups.iter().map(popup).collect(),
                 focused: is("focused"),
                 minimized: is("minimized"),
                 maximized: is("maximized"),
@@ -58,16 +123,14 @@ impl Manager for Extension {
                 modal: is("modal"),
                 parent: number("parent").map(WindowId),
                 space: number("space").map(|space| space as u32),
-                ..Window::new(
-                    WindowId(number("id")?),
-                    own["title"].as_str().unwrap_or_default().into(),
-                    app,
-                    rect(&own["bounds"]),
-                )
+                ..Window::new(WindowId(number("id")?), own["title"].as_str().unwrap_or_default().into(), app, bounds)
             };
-            Some(ManagedWindow { window, x11_id: is("legacy").then_some(None) })
+            let drawing = (window.id, drawing);
+            Some((ManagedWindow { window, x11_id: is("legacy").then_some(None) }, drawing))
         };
-        Ok(all.as_array().into_iter().flatten().filter_map(listed).collect())
+        let (windows, drawings) = all.as_array().into_iter().flatten().filter_map(listed).unzip();
+        *self.drawings.lock() = drawings;
+        Ok(windows)
     }
 
     fn window_at(&self, point: Point<OnScreen>, deadline: &Deadline) -> Result<Option<WindowId>> {
@@ -89,7 +152,7 @@ impl Manager for Extension {
     }
 
     fn scale(&self, window: &Window, deadline: &Deadline) -> Result<f64> {
-        Ok(ask("scale", json!([window.id.0]), deadline)?.as_f64().unwrap_or(1.0))
+        Ok(self.drawing(window, deadline).map_or(1.0, |own| own.scale))
     }
 
     /// mutter asks a covered window for no frames, and from 45 tells it that it is suspended. Its picture then stays as
@@ -100,7 +163,8 @@ impl Manager for Extension {
         /// An app that animates is never idle.
         const WAKE_TIMEOUT: Duration = Duration::from_secs(2);
         const POLL: Duration = Duration::from_millis(5);
-        if ask("wake", json!([window.id.0]), deadline)? != true {
+        let may_be_hidden = self.drawing(window, deadline).is_ok_and(|own| own.may_be_hidden);
+        if !may_be_hidden || ask("wake", json!([window.id.0]), deadline)? != true {
             return Ok(());
         }
         let (processes, mut last_busy) = (activity::with_descendants(window.app.pid), deadline.now());

@@ -23,6 +23,7 @@ mod kwin;
 mod manager;
 mod pairing;
 mod portal;
+mod raw_pixels;
 mod remote;
 mod screens;
 mod server;
@@ -72,7 +73,7 @@ enum Compositor {
     Hyprland(hyprland::Hyprland),
     /// Any other that has wlroots' list of windows.
     Wlroots(Box<ForeignToplevels>),
-    Gnome,
+    Gnome(gnome::Shell),
     KWin(kwin::KWin),
     Other,
 }
@@ -99,7 +100,7 @@ impl Wayland {
                 None if client.offers(FOREIGN_TOPLEVELS) => Compositor::Wlroots(
                     ForeignToplevels::open(&socket, accessibility.clone(), window_list.clone(), deadline)?.into(),
                 ),
-                None if client.offers("gtk_shell1") => Compositor::Gnome,
+                None if client.offers("gtk_shell1") => Compositor::Gnome(gnome::Shell::default()),
                 // KWin 5, whose scripts have another interface, lacks the second of these.
                 None if client.offers("org_kde_plasma_shell") && client.offers("wp_cursor_shape_manager_v1") => {
                     Compositor::KWin(kwin::KWin::default())

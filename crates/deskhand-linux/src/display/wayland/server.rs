@@ -48,7 +48,7 @@ impl Server for Wayland {
             self.remote_session.check()?;
         }
         match self.compositor {
-            Compositor::Gnome if self.name == "gnome-shell" => self.check_capture(deadline),
+            Compositor::Gnome(_) if self.name == "gnome-shell" => self.check_capture(deadline),
             _ if self.offers(virtual_devices::KEYBOARDS) => Ok("this compositor asks for no grant".into()),
             Compositor::KWin(_) if feature != Feature::Input => kwin::check_grant().map(|()| "granted".into()),
             _ => consent::given().map(|_| "granted".into()),
@@ -58,7 +58,7 @@ impl Server for Wayland {
     fn request_consent(&self, deadline: &Deadline) -> Result<Option<PermissionRequest>> {
         self.remote_session.reset();
         match self.compositor {
-            Compositor::Gnome => consent::remember("").and_then(|()| extension::install(deadline)).map(Some),
+            Compositor::Gnome(_) => consent::remember("").and_then(|()| extension::install(deadline)).map(Some),
             _ if self.offers(virtual_devices::KEYBOARDS) => Ok(None),
             _ => self.ask_portals(deadline).map(|()| None),
         }
@@ -71,7 +71,7 @@ impl Server for Wayland {
     }
 
     fn popups_need_input(&self) -> bool {
-        matches!(self.compositor, Compositor::Gnome)
+        matches!(self.compositor, Compositor::Gnome(_))
     }
 
     fn accessibility_bus(&self) -> Option<String> {

@@ -3,7 +3,7 @@
 use super::client::COMPOSITOR_TIMEOUT;
 use super::error::unsupported;
 use super::manager::Manager;
-use super::{Compositor, Wayland, dialogs, gnome};
+use super::{Compositor, Wayland, dialogs};
 use deskhand_model::*;
 
 /// A call with no time to wait still gets one attempt.
@@ -15,7 +15,7 @@ impl Wayland {
     pub(super) fn manager(&self) -> Result<&dyn Manager> {
         match &self.compositor {
             Compositor::Sway(sway) => Ok(sway),
-            Compositor::Gnome => Ok(&gnome::Extension),
+            Compositor::Gnome(shell) => Ok(shell),
             Compositor::KWin(kwin) => Ok(kwin),
             Compositor::Hyprland(hyprland) => Ok(hyprland),
             Compositor::Wlroots(toplevels) => Ok(&**toplevels),

@@ -65,15 +65,12 @@ impl Display {
         if is_most || !window.popups.is_empty() || !self.is_in_view(id, content)? {
             return self.capture_window(window, deadline);
         }
-        let mut whole = picture(content, Vec::new());
-        whole.rgba = vec![0; content.area() as usize * 4];
+        let mut whole = Picture::black(content, content.width as u32, content.height as u32);
         let on_screen =
             |part: &Rect<InWindow>| Rect::new(part.x, part.y, part.width, part.height).moved(content.x, content.y);
         for part in parts.iter().filter_map(|part| on_screen(part).intersect(content)) {
             let own = picture(part, pixels(&self.x, id, part.moved(-bounds.x, -bounds.y))?);
-            for (y, line) in (part.y..).zip(own.rgba.chunks(part.width as usize * 4)) {
-                whole.rgba[offset(content, part.x, y)..][..line.len()].copy_from_slice(line);
-            }
+            whole.paste(&own, (part.x - content.x).into(), (part.y - content.y).into());
         }
         Ok(whole)
     }

@@ -2,9 +2,9 @@
 
 use crate::conforms;
 use crate::fixture::Fixture;
-use crate::wayland::{click_lands_in_the_centre, gnome, windows_and_menus};
+use crate::wayland::{click_lands_in_the_centre, gnome, qt_context_menu, windows_and_menus};
 use deskhand_testkit::conformance::Form;
-use deskhand_testkit::{App, RunResult, Session, Toolkit, eventually, is_running, signal};
+use deskhand_testkit::{Session, Toolkit, eventually, is_running, signal};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
@@ -22,16 +22,31 @@ fn conforms_in_qt() {
     let session = gnome("");
     conforms(&session, Some(Toolkit::Qt6));
     windows_and_menus(&session);
+
+    let fixture = Fixture::launch(&session, Some(Toolkit::Qt6), "shared", &[]);
+    qt_context_menu(&fixture);
+    let item = fixture.run("get menuitem:Shred --property bounds").ok().data("value").clone();
+    let [x, y, width, height] = ["x", "y", "width", "height"].map(|side| item[side].as_u64().unwrap() as usize);
+    // The pad under the menu has one colour.
+    eventually("the picture has the item's text", || {
+        let (picture, bytes) = picture_of(&fixture);
+        let line = bytes.chunks(picture.line_size).nth(y + height / 2).unwrap();
+        let pixels: Vec<_> = line.chunks(picture.color_type.samples()).skip(x).take(width).collect();
+        pixels.windows(2).filter(|pair| pair[0] != pair[1]).count() > 10
+    });
+}
+
+fn picture_of(fixture: &Fixture) -> (png::OutputInfo, Vec<u8>) {
+    fixture.run(&format!("see --no-elements --screenshot form.png --pid {}", fixture.pid())).ok();
+    let file = std::io::Cursor::new(std::fs::read(fixture.path("form.png")).unwrap());
+    let mut reader = png::Decoder::new(file).read_info().unwrap();
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+    (reader.next_frame(&mut bytes).unwrap(), bytes)
 }
 
 /// Whether the pad's bounds, in a picture of its window, are those of all that has this colour.
 fn pad_is_pictured(fixture: &Fixture, colour: [u8; 3]) -> bool {
-    let target = format!("--pid {}", fixture.pid());
-    fixture.run(&format!("see --no-elements --screenshot form.png {target}")).ok();
-    let file = std::io::Cursor::new(std::fs::read(fixture.path("form.png")).unwrap());
-    let mut reader = png::Decoder::new(file).read_info().unwrap();
-    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
-    let picture = reader.next_frame(&mut bytes).unwrap();
+    let (target, (picture, bytes)) = (format!("--pid {}", fixture.pid()), picture_of(fixture));
     let pixels = bytes.chunks(picture.color_type.samples()).zip(0..).filter(|(pixel, _)| pixel[..3] == colour);
     let places: Vec<_> = pixels.map(|(_, index)| [index % picture.width, index / picture.width]).collect();
 
@@ -54,6 +69,10 @@ fn scaled_screen(scale: &str) {
         }
         click_lands_in_the_centre(&fixture);
     }
+
+    // Only the drawing's part of the window is captured for these.
+    let canvas = Fixture::script(&session, "gtk_canvas.py");
+    eventually("the drawing is noticed", || canvas.run("see").ok().json.to_string().contains("\"opaque\""));
 }
 
 #[test]
@@ -105,7 +124,7 @@ fn call_shell(session: &Session, path: &str, call: &str) -> (bool, String) {
 #[test]
 fn the_extension_answers_only_deskhand_and_its_state_is_told() {
     let mut session = gnome("");
-    for call in ["Ask guess windows '[]'", "Capture guess 0 0 0 10 10"] {
+    for call in ["Ask guess windows '[]'", "CaptureWindow guess 0 '[]'", "CaptureScreen guess '{}'"] {
         let (_, error) = call_shell(&session, "/org/deskhand/Shell", &format!("--method org.deskhand.Shell.{call}"));
         assert!(error.contains("AccessDenied"), "{error}");
     }
@@ -157,13 +176,10 @@ fn the_clipboard_is_shared_with_apps_and_can_be_emptied() {
 
 /// Its window has this app id.
 fn service_client<'a>(session: &'a Session, id: &str) -> Fixture<'a> {
-    let journal = session.path(&format!("{id}.journal"));
-    let line = format!("--json app launch --wait-ready --timeout 60s python3 -- fixtures/service_client.py {id}");
-    RunResult::from(&line, &session.command(&line).env("JOURNAL", &journal).output().unwrap()).ok();
-    let mut form = App::new(id.into(), journal);
-    eventually("it has started", || form.has("pid"));
-    form.pid = form.all("pid")[0].as_u64().unwrap();
-    Fixture { form, desktop: session }
+    let mut fixture = Fixture::script(session, &format!("service_client.py {id}"));
+    eventually("it has started", || fixture.form.has("pid"));
+    fixture.form.pid = fixture.form.all("pid")[0].as_u64().unwrap();
+    fixture
 }
 
 #[test]

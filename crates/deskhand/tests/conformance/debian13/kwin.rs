@@ -2,7 +2,7 @@
 
 use crate::fixture::Fixture;
 use crate::remote_desktop::{layouts_are_typed, the_pointer_is_exact};
-use crate::wayland::{qt_closes_its_menu, windows_and_menus};
+use crate::wayland::{file_dialogs, pages_and_upload, qt_closes_its_menu, qt_context_menu, windows_and_menus};
 use crate::{PROGRAM, conforms};
 use deskhand_testkit::conformance::Form;
 use deskhand_testkit::{Session, Toolkit, eventually};
@@ -52,9 +52,7 @@ fn qt6() {
 
     let fixture = Fixture::launch(&session, Some(Toolkit::Qt6), "untitled shared", &[]);
     qt_closes_its_menu(&fixture);
-    fixture.run("menu click --on Pad --path Shred --foreground").ok();
-    fixture.form.logs("menu", "Shred");
-    assert!(fixture.run("click Pad --button right --foreground").confirmed().shows("Sort"));
+    qt_context_menu(&fixture);
 }
 
 #[test]
@@ -134,4 +132,22 @@ fn a_scaled_screen_and_other_layouts() {
     layouts_are_typed(&session, || {
         call(&session, "org.kde.KWin", "/Layouts", "org.kde.KeyboardLayouts.setLayout", &["1"]);
     });
+}
+
+/// These need more packages and time than CI has, so `scripts/test --debian13` runs them only when they are named.
+mod wide {
+    use super::*;
+
+    #[test]
+    #[ignore = "wide"]
+    fn file_dialogs_in_every_toolkit() {
+        let session = kwin("");
+        [Toolkit::Gtk3, Toolkit::Gtk4, Toolkit::Qt6].into_iter().for_each(|toolkit| file_dialogs(&session, toolkit));
+    }
+
+    #[test]
+    #[ignore = "wide"]
+    fn browsers() {
+        [Toolkit::Chromium, Toolkit::Firefox].into_iter().for_each(|browser| pages_and_upload(&kwin(""), browser));
+    }
 }

@@ -5,10 +5,12 @@ const INTERFACE = `<node><interface name="org.deskhand.Shell">
     <arg type="s" direction="in"/><arg type="s" direction="in"/><arg type="s" direction="in"/>
     <arg type="s" direction="out"/>
   </method>
-  <method name="Capture">
-    <arg type="s" direction="in"/><arg type="t" direction="in"/><arg type="i" direction="in"/>
-    <arg type="i" direction="in"/><arg type="i" direction="in"/><arg type="i" direction="in"/>
-    <arg type="ay" direction="out"/>
+  <method name="CaptureScreen">
+    <arg type="s" direction="in"/><arg type="s" direction="in"/><arg type="ay" direction="out"/>
+  </method>
+  <method name="CaptureWindow">
+    <arg type="s" direction="in"/><arg type="t" direction="in"/><arg type="s" direction="in"/>
+    <arg type="u" direction="out"/><arg type="u" direction="out"/><arg type="a(uuay)" direction="out"/>
   </method>
 </interface></node>`;
 const BOTH_WAYS = 3;
@@ -19,6 +21,8 @@ const PAINT_TIMEOUT_MS = 1000;
 
 /** Until GNOME 49, `maximize` and `unmaximize` take the directions. */
 const directionsFor = (method) => (method.length > 0 ? [BOTH_WAYS] : []);
+
+const sides = ({ x, y, width, height }) => [x, y, width, height];
 
 // biome-ignore lint/correctness/noUnusedVariables: the loader uses it
 class Service {
@@ -57,37 +61,74 @@ class Service {
     return false;
   }
 
-  /** Front to back. */
-  all() {
-    const { WindowType: kinds } = this.gi.Meta;
-    const listed = [kinds.NORMAL, kinds.DIALOG, kinds.MODAL_DIALOG, kinds.UTILITY];
-    const windows = global.display.list_all_windows().filter((own) => listed.includes(own.get_window_type()));
+  /** The windows of these types, back to front. */
+  drawn(...names) {
+    const types = names.map((name) => this.gi.Meta.WindowType[name]);
+    const windows = global.display.list_all_windows().filter((own) => types.includes(own.get_window_type()));
     const drawn = windows.filter((own) => own.get_compositor_private() && own.get_frame_rect().width > 0);
-    return global.display.sort_windows_by_stacking(drawn).reverse();
+    return global.display.sort_windows_by_stacking(drawn);
   }
 
-  find(id) {
-    return this.all().find((own) => own.get_stable_sequence() === id);
+  /** Front to back. */
+  all() {
+    return this.drawn("NORMAL", "DIALOG", "MODAL_DIALOG", "UTILITY").reverse();
+  }
+
+  /** mutter gives every Wayland popup this type. GTK 4's tooltips take no input, and Qt's and GTK 3's are accessible. */
+  popups() {
+    const takesInput = (own) => {
+      const { x, y, width, height } = own.get_frame_rect();
+      return this.actorAt(x + width / 2, y + height / 2)?.meta_window === own;
+    };
+    return this.drawn("DROPDOWN_MENU").filter((own) => !this.isX11(own) && takesInput(own));
+  }
+
+  /** A popup is a window of its own, and counts as the one that opened it. */
+  ownerOf(window) {
+    return !window || this.all().includes(window) ? window : this.ownerOf(window.get_transient_for());
+  }
+
+  find(id, windows = this.all()) {
+    return windows.find((own) => own.get_stable_sequence() === id);
+  }
+
+  isX11(window) {
+    return window.get_client_type() === this.gi.Meta.WindowClientType.X11;
+  }
+
+  isShown(window) {
+    return window.located_on_workspace(global.workspace_manager.get_active_workspace()) && !window.minimized;
+  }
+
+  list() {
+    const [all, popups] = [this.all(), this.popups()];
+    const place = (own) => ({ id: own.get_stable_sequence(), bounds: sides(own.get_frame_rect()) });
+    const covers = (other, own) => this.isShown(other) && other.get_frame_rect().overlap(own.get_frame_rect());
+    return all.map((window, index) => ({
+      ...this.describe(window),
+      mayBeHidden: !this.isShown(window) || all.slice(0, index).some((other) => covers(other, window)),
+      popups: popups.filter((own) => this.ownerOf(own) === window).map(place),
+    }));
   }
 
   describe(window) {
-    const { x, y, width, height } = window.get_frame_rect();
-    const here = window.located_on_workspace(global.workspace_manager.get_active_workspace());
     return {
       id: window.get_stable_sequence(),
       pid: Math.max(0, window.get_pid()),
       title: window.get_title(),
       class: window.get_wm_class(),
-      bounds: [x, y, width, height],
+      bounds: sides(window.get_frame_rect()),
+      // Where screens are laid out in pixels, mutter enlarges a window by this transform. It tells that in no other way.
+      scale: window.get_compositor_private().get_child_transform().get_x_scale(),
       // In the overview, or under one of the shell's dialogs, keys go to the shell.
       focused: window.has_focus() && this.main.modalCount === 0,
       minimized: window.minimized,
       maximized: window.maximized_horizontally && window.maximized_vertically,
-      shown: here && !window.minimized,
+      shown: this.isShown(window),
       modal: window.get_window_type() === this.gi.Meta.WindowType.MODAL_DIALOG,
       parent: window.get_transient_for()?.get_stable_sequence(),
       space: window.is_on_all_workspaces() ? null : window.get_workspace()?.index(),
-      legacy: window.get_client_type() === this.gi.Meta.WindowClientType.X11,
+      legacy: this.isX11(window),
     };
   }
 
@@ -101,41 +142,31 @@ class Service {
       moveToSpace: () => window.change_workspace_by_index(argument, false),
       close: () => window.delete(global.display.get_current_time_roundtrip()),
       place: () => {
-        const { x, y, width, height } = window.get_frame_rect();
+        const before = sides(window.get_frame_rect());
         unmaximize();
-        window.move_resize_frame(true, ...[x, y, width, height].map((now, side) => argument[side] ?? now));
+        window.move_resize_frame(true, ...before.map((now, side) => argument[side] ?? now));
       },
     };
     changes[change]();
   }
 
+  /** The actor of the window that takes input at a point. */
+  actorAt(x, y) {
+    const actor = global.stage.get_actor_at_pos(this.gi.Clutter.PickMode.REACTIVE, x, y);
+    return global.get_window_actors().find((own) => actor && own.contains(actor));
+  }
+
   /** A window that is still sliding or growing takes no click where its frame says. */
   windowAt(x, y) {
-    const actor = global.stage.get_actor_at_pos(this.gi.Clutter.PickMode.REACTIVE, x, y);
-    const isAtRest = (own) => own.scale_x === 1 && own.scale_y === 1 && this.main.modalCount === 0;
-    const holder = global.get_window_actors().find((own) => actor && own.contains(actor) && isAtRest(own));
-    // A popup is a window of its own, and counts as the one that opened it.
-    let window = holder?.meta_window;
-    while (window && !this.all().includes(window)) window = window.get_transient_for();
-    return window?.get_stable_sequence();
-  }
-
-  /** Where screens are laid out in pixels, mutter enlarges a window by this transform. It tells that in no other way. */
-  scale(window) {
-    return window.get_compositor_private().get_child_transform().get_x_scale();
-  }
-
-  mayBeHidden(window) {
-    const all = this.all();
-    const covers = (other) => this.describe(other).shown && other.get_frame_rect().overlap(window.get_frame_rect());
-    return !this.describe(window).shown || all.slice(0, all.indexOf(window)).some(covers);
+    const actor = this.actorAt(x, y);
+    const isAtRest = actor?.scale_x === 1 && actor.scale_y === 1 && this.main.modalCount === 0;
+    return isAtRest ? this.ownerOf(actor.meta_window)?.get_stable_sequence() : undefined;
   }
 
   /** mutter counts a window as visible while it has a clone, even a transparent one. True if it has just been woken. */
   async wake(window) {
     const { GLib } = this.gi;
     const wasAwake = this.awake.has(window);
-    if (!wasAwake && !this.mayBeHidden(window)) return false;
     const held = this.awake.get(window) ?? this.addClone(window);
     if (held.timer) GLib.source_remove(held.timer);
     held.timer = GLib.timeout_add_seconds(GLib.PRIORITY_DEFAULT, AWAKE_SECONDS, () => held.clone.destroy());
@@ -178,10 +209,9 @@ class Service {
     if (!this.admits(key, invocation)) return;
     const spaces = global.workspace_manager;
     const commands = {
-      windows: () => this.all().map((window) => this.describe(window)),
+      windows: () => this.list(),
       windowAt: (x, y) => this.windowAt(x, y),
       arrange: (id, change, argument) => this.find(id) && this.arrange(this.find(id), change, argument),
-      scale: (id) => this.find(id) && this.scale(this.find(id)),
       wake: (id) => this.find(id) && this.wake(this.find(id)),
       spaces: () => [spaces.get_n_workspaces(), spaces.get_active_workspace_index()],
       switchSpace: (index) => spaces.get_workspace_by_index(index)?.activate(global.get_current_time()),
@@ -197,29 +227,59 @@ class Service {
     invocation.return_value(new this.gi.GLib.Variant("(s)", [JSON.stringify(answer)]));
   }
 
-  /** With the id zero, of the screen. The answer is a PNG file, or empty if there is no such window. */
-  async CaptureAsync([key, id, x, y, width, height], invocation) {
+  /** Answers a call with the variants that `make` gives. */
+  async answer(key, invocation, make) {
     if (!this.admits(key, invocation)) return;
-    const { Gio, GLib, Shell } = this.gi;
-    const stream = Gio.MemoryOutputStream.new_resizable();
     try {
-      const window = this.find(id);
-      if (id === 0) {
-        await new Shell.Screenshot().screenshot_area(x, y, width, height, stream);
-      } else if (window) {
-        const buffer = window.get_buffer_rect();
-        const texture = window.get_compositor_private().paint_to_content(null).get_texture();
-        const scale = texture.get_width() / buffer.width;
-        const part = [x - buffer.x, y - buffer.y, width, height].map((points) => Math.round(points * scale));
-        await Shell.Screenshot.composite_to_stream(texture, ...part, scale, null, 0, 0, 1, stream);
-      }
+      invocation.return_value(this.gi.GLib.Variant.new_tuple(await make()));
     } catch (error) {
       logError(error);
       invocation.return_dbus_error("org.freedesktop.DBus.Error.Failed", String(error));
-      return;
     }
+  }
+
+  /** A variant of what `write` puts into a stream. */
+  async written(write) {
+    const { Gio, GLib } = this.gi;
+    const stream = Gio.MemoryOutputStream.new_resizable();
+    await write(stream);
     stream.close(null);
-    const png = GLib.Variant.new_from_bytes(new GLib.VariantType("ay"), stream.steal_as_bytes(), true);
-    invocation.return_value(GLib.Variant.new_tuple([png]));
+    return GLib.Variant.new_from_bytes(new GLib.VariantType("ay"), stream.steal_as_bytes(), true);
+  }
+
+  CaptureScreenAsync([key, area], invocation) {
+    const write = (stream) => new this.gi.Shell.Screenshot().screenshot_area(...sides(JSON.parse(area)), stream);
+    this.answer(key, invocation, async () => [await this.written(write)]);
+  }
+
+  CaptureWindowAsync([key, id, parameters], invocation) {
+    const { Variant, VariantType } = this.gi.GLib;
+    this.answer(key, invocation, async () => {
+      const window = this.find(id) ?? this.find(id, this.popups());
+      const { size, pieces } = window ? await this.capture(window, ...JSON.parse(parameters)) : { size: [0, 0] };
+      const numbers = (values) => values.map((value) => Variant.new_uint32(value));
+      const tuples = (pieces ?? []).map(({ corner, png }) => Variant.new_tuple([...numbers(corner), png]));
+      return [...numbers(size), Variant.new_array(new VariantType("(uuay)"), tuples)];
+    });
+  }
+
+  /** A part is placed in whole pixels of `area`, so at a fractional scale too it is as in a picture of all of that. */
+  async capture(window, area, parts) {
+    const buffer = window.get_buffer_rect();
+    const texture = window.get_compositor_private().paint_to_content(null).get_texture();
+    const scale = texture.get_width() / buffer.width;
+    const [left, top] = [area.x - buffer.x, area.y - buffer.y].map((points) => Math.round(points * scale));
+    const size = [area.width, area.height].map((points) => Math.round(points * scale));
+    const piece = async ({ x, y, width, height }) => {
+      const start = [x - area.x, y - area.y];
+      const corner = start.map((points) => Math.floor(points * scale));
+      const end = (points, axis) => Math.min(size[axis], Math.ceil((start[axis] + points) * scale));
+      const extent = [width, height].map((points, axis) => Math.max(1, end(points, axis) - corner[axis]));
+      const part = [left + corner[0], top + corner[1], ...extent];
+      const { Screenshot } = this.gi.Shell;
+      const write = (stream) => Screenshot.composite_to_stream(texture, ...part, scale, null, 0, 0, 1, stream);
+      return { corner, png: await this.written(write) };
+    };
+    return { size, pieces: await Promise.all(parts.map(piece)) };
   }
 }

@@ -17,7 +17,7 @@ use zbus::OwnedVariant;
 const UUID: &str = "deskhand@deskhand";
 /// Raise it when deskhand comes to need something that the released `extension.js` lacks. The shell goes on running the
 /// code that it loaded until the person logs out. The first release had no number.
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 /// The first GNOME Shell that loads extensions as modules.
 const FIRST_WITH_MODULES: u32 = 45;
 
@@ -70,11 +70,30 @@ pub fn ask(command: &str, arguments: Value, deadline: &Deadline) -> Result<Value
     }
 }
 
-/// Returns a PNG file of a window, or with the id zero of the screen. It is empty if there is no such window.
-pub fn capture(window: u64, area: Rect<OnScreen>, deadline: &Deadline) -> Result<Vec<u8>> {
-    let request = (key(), window, area.x, area.y, area.width, area.height);
-    let png = call(deadline, |batch| batch.call(EXTENSION, INTERFACE, "Capture", &request))?;
-    png.ok_or_else(|| ask("spaces", json!([]), deadline).err().unwrap_or_else(|| failed("it could take no picture")))
+/// A picture's width and height in pixels, and PNG files of its parts, each after the pixel of its corner.
+pub type Pieces = (u32, u32, Vec<(u32, u32, Vec<u8>)>);
+
+/// The width is zero if there is no such window.
+pub fn capture_window(
+    window: WindowId,
+    area: Rect<OnScreen>,
+    parts: &[Rect<OnScreen>],
+    deadline: &Deadline,
+) -> Result<Pieces> {
+    let request = (key(), window.0, json!([area, parts]).to_string());
+    let pieces = call(deadline, |batch| batch.call(EXTENSION, INTERFACE, "CaptureWindow", &request))?;
+    pieces.ok_or_else(|| no_picture(deadline))
+}
+
+/// Returns a PNG file.
+pub fn capture_screen(area: Rect<OnScreen>, deadline: &Deadline) -> Result<Vec<u8>> {
+    let request = (key(), json!(area).to_string());
+    let png = call(deadline, |batch| batch.call(EXTENSION, INTERFACE, "CaptureScreen", &request))?;
+    png.ok_or_else(|| no_picture(deadline))
+}
+
+fn no_picture(deadline: &Deadline) -> Error {
+    ask("spaces", json!([]), deadline).err().unwrap_or_else(|| failed("it could take no picture"))
 }
 
 fn failed(error: &str) -> Error {

@@ -5,6 +5,7 @@ use crate::dbus::session::session_bus;
 use crate::dbus::{Batch, Pending, Target};
 use crate::display::wayland::error::unsupported;
 use crate::display::wayland::portal::Options;
+use crate::display::wayland::raw_pixels::RawPixels;
 use crate::display::wayland::{consent, identity, transfer};
 use deskhand_model::*;
 use std::collections::HashMap;
@@ -64,21 +65,17 @@ fn capture(
     let number = |name: &str| description.get(name).and_then(|value| u32::try_from(value).ok()).ok_or_else(refused);
     let (width, height, stride) = (number("width")?, number("height")?, number("stride")?);
     // The numbers of `QImage::Format`.
-    let order = match number("format")? {
-        4..=6 => [2, 1, 0],
-        16..=18 => [0, 1, 2],
+    let is_blue_first = match number("format")? {
+        4..=6 => true,
+        16..=18 => false,
         other => {
             return Err(unsupported(&format!("KWin's picture has the unknown format {other}."), "Update deskhand."));
         }
     };
     let bytes = transfer::read(reader.into(), usize::MAX, deadline)?;
-    if width == 0 || stride / 4 < width || bytes.len() < stride as usize * height as usize {
-        return Err(refused());
-    }
-    let lines = bytes.chunks(stride as usize).take(height as usize);
-    let pixels = lines.flat_map(|line| &line.as_chunks::<4>().0[..width as usize]);
-    let rgba = pixels.flat_map(|pixel| [pixel[order[0]], pixel[order[1]], pixel[order[2]], u8::MAX]).collect();
-    Ok(Picture { area, width, height, rgba })
+    RawPixels { bytes, width, height, stride, is_blue_first, is_upside_down: false }
+        .into_picture(area)
+        .ok_or_else(refused)
 }
 
 fn refused() -> Error {

@@ -38,12 +38,7 @@ struct Described {
 impl From<Described> for ManagedWindow {
     fn from(own: Described) -> Self {
         let rect = |[x, y, width, height]: [i32; 4]| Rect::new(x, y, width, height);
-        let popup = |sides: &[i32; 4]| Popup {
-            bounds: rect(*sides).in_window(rect(own.bounds)),
-            tooltip: false,
-            pointer: None,
-            placed: true,
-        };
+        let popup = |sides: &[i32; 4]| Popup::placed(rect(*sides).in_window(rect(own.bounds)));
         let window = Window {
             popups: own.popups.iter().map(popup).collect(),
             frame: rect(own.frame),

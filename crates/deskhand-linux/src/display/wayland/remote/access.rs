@@ -9,7 +9,7 @@ use deskhand_model::{Capture, Deadline, ErrorKind, Result};
 impl Wayland {
     pub(in crate::display::wayland) fn check_remote_desktop(&self) -> Result<String> {
         let offered = match self.compositor {
-            Compositor::Gnome => consent::given().map(|_| "remote desktop".into()),
+            Compositor::Gnome(_) => consent::given().map(|_| "remote desktop".into()),
             _ => portal::check(portal::REMOTE_DESKTOP),
         };
         offered.and_then(|name| self.remote_session.check().map(|()| name))
@@ -24,7 +24,7 @@ impl Wayland {
 
     fn open_remote_session(&self, deadline: &Deadline) -> Result<Session> {
         match self.compositor {
-            Compositor::Gnome => Session::with_mutter(deadline),
+            Compositor::Gnome(_) => Session::with_mutter(deadline),
             // Elsewhere windows have no places, so a pointer could not be aimed.
             _ => Session::with_portal(matches!(self.compositor, Compositor::KWin(_)), deadline),
         }
