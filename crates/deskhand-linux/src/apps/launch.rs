@@ -5,6 +5,7 @@ use super::environment::{ACCESSIBILITY_OFF, ACCESSIBILITY_ON, SANDBOX_MARK, brid
 use super::exits::{Exits, WatchedChild};
 use super::installed::{Resolved, resolve};
 use super::process;
+use super::sandbox::private_home;
 use super::spawn::detached;
 use super::stderr::StderrTail;
 use crate::toolkits;
@@ -54,7 +55,10 @@ impl PreparedLaunch {
             Some(entry) => command.args(arguments_of(entry, launch)?),
             None => command.args(launch.arguments).args(launch.documents),
         };
-        command.current_dir(entry.as_ref().and_then(|entry| entry.folder.as_ref()).unwrap_or(&caller.folder));
+        // File dialogs open in the working folder, which would lead out of a private home. Arguments may be relative to it.
+        let home = private_home(caller).filter(|home| launch.arguments.is_empty() && !caller.folder.starts_with(home));
+        let folder = entry.as_ref().and_then(|entry| entry.folder.as_ref()).or(home.as_ref());
+        command.current_dir(folder.unwrap_or(&caller.folder));
         let environment = caller.environment.iter().filter(|(name, _)| !ACCESSIBILITY_OFF.contains(&name.as_str()));
         command.env_clear().envs(environment.cloned()).envs(ACCESSIBILITY_ON).env(LAUNCH_MARK, &mark);
         command.envs(bridge_variables(&path, caller)).envs(display.iter().cloned());

@@ -5,6 +5,7 @@ use crate::{PROGRAM, desktop};
 use deskhand_testkit::{Desktop, Toolkit, chromium_flags, is_running, starts};
 use std::fs;
 use std::path::Path;
+use std::process::Stdio;
 
 fn state(desktop: &Desktop) -> serde_json::Value {
     desktop.run("sandbox list").ok().data("sandboxes")[0]["state"].clone()
@@ -88,6 +89,8 @@ fn a_reset_ends_every_app_and_restores_the_home_as_it_started() {
     let started = desktop.run("sandbox start own --home-from 'my template'").ok();
     let home = Path::new(started.data("home").as_str().unwrap());
     desktop.run("--sandbox own app launch mousepad --wait-ready --timeout 60s").ok();
+    let pid = desktop.run("--sandbox own window list").data("windows")[0]["pid"].clone();
+    assert_eq!(fs::read_link(format!("/proc/{pid}/cwd")).unwrap(), home);
     let seen = desktop.run("--sandbox own see").ok();
     let old = seen.rows().iter().find_map(|row| row["id"].as_str()).unwrap().to_owned();
     desktop.run("--sandbox own clipboard set copied").ok();
@@ -97,7 +100,19 @@ fn a_reset_ends_every_app_and_restores_the_home_as_it_started() {
     let variables = started.data("env").as_object().unwrap().iter().map(|(name, own)| (name, own.as_str().unwrap()));
     let app = "import time, tkinter; tkinter.Tk(className='unmarked').update(); time.sleep(600)";
     let mut unmarked = desktop.program("/usr/bin/python3").args(["-c", app]).envs(variables).spawn().unwrap();
-    assert!(starts(|| desktop.text("--sandbox own window list").contains("unmarked")));
+    let variable = |name: &str| started.data("env")[name].as_str().unwrap();
+    let visit = format!(
+        "import os; os.environ.update(DISPLAY={:?}, XAUTHORITY={:?}); ",
+        variable("DISPLAY"),
+        variable("XAUTHORITY")
+    );
+    let mut visitor = desktop.program("/usr/bin/python3");
+    // It ends when this test closes its input.
+    let script = visit + &app.replace("unmarked", "visitor").replace("time.sleep(600)", "input()");
+    let mut visitor = visitor.args(["-c", &script]).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    assert!(starts(|| ["unmarked", "visitor"]
+        .iter()
+        .all(|app| desktop.text("--sandbox own window list").contains(app))));
     assert_eq!(fs::read_to_string(desktop.path("my template/notes")).unwrap(), "first\n");
     fs::write(desktop.path("my template/notes"), "third").unwrap();
 
@@ -106,7 +121,8 @@ fn a_reset_ends_every_app_and_restores_the_home_as_it_started() {
     assert_eq!(sh(&desktop, "--sandbox own", script), "first\nempty");
 
     assert!(!home.join("new").exists() && !is_running(detached) && !is_running(unmarked.id().into()));
-    unmarked.wait().unwrap();
+    assert!(is_running(visitor.id().into()));
+    let _ = (unmarked.wait(), visitor.wait());
     desktop.run("--sandbox own app launch mousepad --wait-ready --timeout 60s --session other").ok();
     desktop.run("--sandbox own see --session other").ok();
     desktop.run(&format!("--sandbox own click {old}")).refused("STALE_REF");

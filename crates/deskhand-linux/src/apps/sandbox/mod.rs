@@ -81,6 +81,12 @@ pub fn is_current() -> bool {
     std::env::var_os("XAUTHORITY").is_some_and(|authority| Path::new(&authority).with_file_name(RECORD).exists())
 }
 
+/// The caller's home, if that is its sandbox's own.
+pub(super) fn private_home(caller: &Caller) -> Option<PathBuf> {
+    let home = Sandbox::open(Path::new(caller.variable("XAUTHORITY")?).parent()?)?.home()?;
+    (Path::new(caller.variable("HOME")?) == home).then_some(home)
+}
+
 impl Sandbox {
     /// Makes its folder afresh, and starts nothing.
     pub fn create(folder: &Path, size: (u16, u16), window_manager: Vec<String>) -> Result<Self> {
@@ -281,12 +287,24 @@ impl Sandbox {
         make_empty(&runtime).map_err(|error| undeletable(&runtime, &error))
     }
 
-    /// Ends the services but for the X server, the owners of windows, and the processes that have one of the marks.
+    /// The owners of windows that were started with the variables of `sandbox env`, which lack the mark. A program from
+    /// outside that has opened a window here, or that runs this command, only loses its connection.
+    fn unmarked_apps(&self) -> Vec<Process> {
+        let (authority, callers) = (self.authority(), Vec::from_iter(process::ancestry(std::process::id())));
+        let is_inside = |pid: &u32| {
+            let own = process::environment(*pid);
+            // Chromium overwrites its environment.
+            let is_overwritten = own.iter().all(|(name, _)| name != "PATH" && name != "HOME");
+            is_overwritten || own.iter().any(|(name, value)| name == "XAUTHORITY" && Path::new(value) == authority)
+        };
+        let owners = self.with_server(PROBE_TIMEOUT, XServer::window_owners).unwrap_or_default();
+        owners.into_iter().filter(|pid| !callers.contains(pid)).filter(is_inside).filter_map(Process::find).collect()
+    }
+
+    /// Ends the services but for the X server, the apps, and the processes that have one of the marks.
     /// Returns one that is left.
     fn end_members(&self, marks: &[String], spared: &[u32]) -> Option<Process> {
-        // An app that was started with the variables of `sandbox env` has no mark.
-        let owners = self.with_server(PROBE_TIMEOUT, XServer::window_owners).unwrap_or_default();
-        let known = owners.into_iter().filter_map(Process::find).chain(self.services.clone()).collect();
+        let known = self.unmarked_apps().into_iter().chain(self.services.clone()).collect();
         let server = self.services.first().filter(|server| server.is_running()).map(|server| server.pid);
         members::end_all(known, marks, &[spared, server.as_slice()].concat())
     }
