@@ -194,8 +194,10 @@ class Methods:
         params = [own for own in op.params if not (of_locator and own.group in ("target", "element"))]
         shared = tuple(own for own in params if own.group and not own.positional and own.name not in ("on", "at"))
         params = [own for own in params if own not in shared]
-        positional = [self.declared(own) for own in params if own.positional]
-        named = [self.declared(own) for own in params if not own.positional]
+        # What the command line takes without a flag needs no name, or else what is required.
+        first = [own for own in params if own.positional] or [own for own in params if own.required]
+        positional = [self.declared(own) for own in first]
+        named = [self.declared(own) for own in params if own not in first]
         signature = ["self", *positional, *(["*", *named] if named else [])]
         values = [f'"{own.name}": {self.converted(own)}' for own in params]
         if shared:

@@ -73,13 +73,14 @@ class Desktop(Scope, DesktopOperations):
         self, options: Json, arguments: list[str], env: Mapping[str, str] | None, executable: StrPath | None
     ) -> None:
         self._connection = Connection([_binary.find(executable), *_flags(options), "driver", "serve", *arguments], env)
-        self._options = _wire.given(options)
         self._launched = weakref.WeakKeyDictionary[App, str]()
         weakref.finalize(self, self._connection.hang_up)
         runtime.connect(self._connection)
 
     def __repr__(self) -> str:
-        return f"Desktop({', '.join(f'{name}={value!r}' for name, value in self._options.items())})"
+        hello = self._connection.hello
+        name = self.sandbox_name if hello.done() and not hello.exception() else None
+        return f"Desktop(sandbox={name!r})" if name else "Desktop()"
 
     async def __aenter__(self) -> Desktop:
         try:

@@ -819,9 +819,9 @@ class WindowOperations(Runner):
 
     async def drag(
         self,
-        *,
         from_: str | Sequence[int],
         to: str | Sequence[int],
+        *,
         via: str | Sequence[str] | None = None,
         coords: Literal["window", "screen", "image"] | None = None,
         button: Literal["left", "right", "middle"] | None = None,
@@ -1223,8 +1223,8 @@ class WindowOperations(Runner):
 
     async def menu_click(
         self,
-        *,
         path: str,
+        *,
         on: str | None = None,
         timeout: float | None = None,
         **options: Unpack[TypeOptions],
@@ -1298,8 +1298,8 @@ class WindowOperations(Runner):
 
     async def dialog_file(
         self,
-        *,
         path: StrPath,
+        *,
         overwrite: bool | None = None,
         timeout: float | None = None,
         **options: Unpack[DialogClickOptions],
@@ -1334,8 +1334,8 @@ class WindowOperations(Runner):
 
     async def space_move_window(
         self,
-        *,
         to: str,
+        *,
         timeout: float | None = None,
         **options: Unpack[SeeOptions],
     ) -> results.SpaceMoveWindowResult:
@@ -1631,7 +1631,7 @@ class DesktopOperations(WindowOperations):
         """
         return await self._run(results.PointerPositionResult, "pointer_position", {"timeout_ms": milliseconds(timeout)})
 
-    async def sleep(self, *, duration: float, timeout: float | None = None) -> results.SleepResult:
+    async def sleep(self, duration: float, *, timeout: float | None = None) -> results.SleepResult:
         """Pause for a time; until, wait_for and verify are better where there is something to wait for.
 
         duration: How long, in seconds
@@ -1642,7 +1642,7 @@ class DesktopOperations(WindowOperations):
             "timeout_ms": milliseconds(timeout),
         })
 
-    async def read_more(self, *, result: int, page: int, timeout: float | None = None) -> results.ReadMoreResult:
+    async def read_more(self, result: int, page: int, *, timeout: float | None = None) -> results.ReadMoreResult:
         """Read another page of a result that was cut, as it was then.
 
         result: The number that the result's last line gives
@@ -1811,8 +1811,8 @@ class DesktopOperations(WindowOperations):
 
     async def space_switch(
         self,
-        *,
         to: str,
+        *,
         foreground: bool | None = None,
         timeout: float | None = None,
     ) -> results.SpaceSwitchResult:
@@ -2579,8 +2579,8 @@ class ElementOperations(Runner):
 
     async def menu_click(
         self,
-        *,
         path: str,
+        *,
         timeout: float | None = None,
         **options: Unpack[LocatorClickOptions],
     ) -> results.MenuClickResult:

@@ -102,6 +102,8 @@ class Locator(ElementOperations):
 
 def _visible(text: str) -> str:
     """Names match as they look, so one with nothing to see would match any element."""
+    if not isinstance(text, str):
+        raise InvalidArgsError(f"{text!r} is not a string.", "Give the whole text, or search with `find`.")
     if not any(character.isprintable() and not character.isspace() for character in text):
         raise InvalidArgsError(f"{text!r} has no visible character.", "Give the text that the element shows.")
     return text
