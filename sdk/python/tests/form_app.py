@@ -28,8 +28,8 @@ def entry(name, **properties):
     return own
 
 
-def ask():
-    dialog = Gtk.MessageDialog(transient_for=window, modal=True, text="Really?")
+def ask(modal=True):
+    dialog = Gtk.MessageDialog(transient_for=window, modal=modal, title="Question", text="Really?")
     dialog.add_button("Proceed", 1)
     dialog.connect("response", lambda *_: (log("answered"), dialog.destroy()))
     dialog.show()
@@ -49,7 +49,7 @@ locked = button("Locked")
 locked.set_sensitive(False)
 start = button("Start", lambda: GLib.timeout_add(700, status.set_text, "Finished 42"))
 widgets = [status, entry("Name"), entry("Code", max_length=3), entry("Pin", visibility=False), agree, locked, start]
-widgets.append(button("Ask", ask))
+widgets += [button("Ask", ask), button("Suggest", lambda: ask(modal=False))]
 for person in ("Ada", "Bob", "Carol"):
     row = Gtk.Box()
     row.add(Gtk.Label(label=person))

@@ -30,6 +30,20 @@ def test_a_form_is_filled_in(desktop):
     assert app.get_by_text("Agree").is_(property="checked") and not app.is_("Locked", property="enabled")
 
 
+def test_an_app_keeps_to_its_window_beside_a_dialog(desktop):
+    app = launch_form(desktop)
+    app.get_by_text("Suggest").click()
+    expect(app.window("Question")).to_contain_text("Really?", timeout=LONG)
+
+    for title in ("Form", "Question"):
+        app.window_focus(window_title=title, foreground=True)
+        assert app.see(timeout=LONG).window.title == "Form"
+    app.get_by_text("Agree").click()
+    app.get_by_text("Proceed").click()
+
+    eventually(lambda: journal(desktop)[1:] == [("agree", True), ("answered",)])
+
+
 def test_a_locator_is_strict(desktop):
     delete = launch_form(desktop).get_by_role("button", name="Delete")
 

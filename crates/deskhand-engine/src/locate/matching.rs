@@ -83,9 +83,12 @@ fn of_app<'a>(name: &str, windows: &'a [Window], exact: bool) -> Vec<&'a Window>
 
 pub fn pick<'a>(target: &Target, windows: &'a [Window]) -> Result<&'a Window> {
     let found = matching(target, windows, false)?;
+    let by_app = !target.names_a_window();
     if let [only] = found[..] {
-        let by_app = target.window_id.is_none() && target.window_title.is_none() && target.window_index.is_none();
         return Ok(if by_app { topmost(only, windows) } else { only });
+    }
+    if let Some(main) = found.iter().find(|window| by_app && Some(window.id) == target.main_window) {
+        return Ok(topmost(main, windows));
     }
     let one_app = found.iter().all(|window| window.same_app(found[0]));
     let only = |keep: &dyn Fn(&Window) -> bool| match found.iter().filter(|window| keep(window)).collect::<Vec<_>>()[..]

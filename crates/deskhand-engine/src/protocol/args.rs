@@ -40,6 +40,9 @@ pub struct Target {
     /// The nth matching window, front to back, from 0
     #[arg(long, value_name = "N", add = NotInSteps, add = NotInCoreTools)]
     pub window_index: Option<u32>,
+    /// Of the process's windows, take this one while it is open. The SDKs keep to the window that they launched by it
+    #[arg(long, value_name = "ID", requires = "pid", hide = true)]
+    pub main_window: Option<WindowId>,
 }
 
 // The element that an operation is about.
@@ -146,7 +149,7 @@ pub struct ForegroundArgs {
 
 impl Target {
     /// The names of its parameters.
-    pub const FIELDS: [&str; 5] = ["app", "pid", "window_id", "window_title", "window_index"];
+    pub const FIELDS: [&str; 6] = ["app", "pid", "window_id", "window_title", "window_index", "main_window"];
 
     /// Whether a call's parameters name an app or a window.
     pub fn is_in(params: &Params) -> bool {

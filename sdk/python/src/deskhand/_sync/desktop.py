@@ -76,7 +76,7 @@ class Desktop(Scope, DesktopOperations):
         self, options: Json, arguments: list[str], env: Mapping[str, str] | None, executable: StrPath | None
     ) -> None:
         self._connection = Connection([_binary.find(executable), *_flags(options), "driver", "serve", *arguments], env)
-        self._launched = weakref.WeakKeyDictionary[App, str]()
+        self._launched = weakref.WeakSet[App]()
         weakref.finalize(self, self._connection.hang_up)
         runtime.connect(self._connection)
 
@@ -148,12 +148,12 @@ class Desktop(Scope, DesktopOperations):
         launched = self._run(results.AppLaunchResult, "app_launch", {**params, **switches})
         app = App(self, {"pid": launched.pid})
         if launched.window is not None:
-            self._launched[app] = launched.window.id
-            # A process with several documents does not tell which is meant, and one of them may be the person's.
+            app._target["main_window"] = launched.window.id
+            self._launched.add(app)
+            # Once its window has closed, an app goes on to another of its process. That must not be another document.
             if any(old.pid == launched.pid and old.id != launched.window.id and not old.modal for old in before):
-                for own, window_id in list(self._launched.items()):
-                    if own._target == {"pid": launched.pid}:
-                        own._target = {"pid": launched.pid, "window_id": window_id}
+                for target in [own._target for own in self._launched if own.pid == launched.pid]:
+                    target["window_id"] = target["main_window"]
         return app
 
     def app(
@@ -210,7 +210,8 @@ class App(Scope):
         self._desktop, self._target = desktop, target
 
     def __repr__(self) -> str:
-        return f"App({', '.join(f'{name}={value!r}' for name, value in self._target.items())})"
+        shown = (f"{name}={value!r}" for name, value in self._target.items() if name != "main_window")
+        return f"App({', '.join(shown)})"
 
     @property
     def pid(self) -> int | None:
