@@ -5,7 +5,6 @@ use super::programs::missing;
 use super::server::XServer;
 use crate::apps::spawn::find_program;
 use deskhand_model::{Caller, Deadline, Error, Result};
-use std::fs::File;
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -60,14 +59,14 @@ impl VncPrograms {
         }
     }
 
-    /// Unless it `takes_input`, the server ignores the client's keys and pointer. `log` gets what it prints.
-    pub fn serve(&self, sandbox: Sandbox, takes_input: bool, log: File) -> Result<VncServer> {
+    /// Unless it `takes_input`, the server ignores the client's keys and pointer.
+    pub fn serve(&self, sandbox: Sandbox, takes_input: bool) -> Result<VncServer> {
         let (stream, theirs) = UnixStream::pair().map_err(Error::internal)?;
         let options = OPTIONS.into_iter().chain([if takes_input { CONTROL_OPTIONS } else { WATCH_OPTIONS }]);
         let mut command = Command::new(&self.server);
         command.args(options.flat_map(str::split_whitespace)).env_clear().envs([sandbox.mark()]);
         command.env("DISPLAY", &sandbox.display).env("XAUTHORITY", sandbox.authority());
-        command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(log);
+        command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let child = command.spawn().map_err(Error::internal)?;
         Ok(VncServer { stream, child, controlled: takes_input.then_some(sandbox) })
     }

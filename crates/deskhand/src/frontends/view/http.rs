@@ -15,7 +15,6 @@ use hyper::{Method, Request, Response, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use serde_json::json;
 use std::convert::Infallible;
-use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -33,7 +32,6 @@ pub struct View {
     pub programs: VncPrograms,
     pub control: Control,
     pub activity: Activity,
-    pub log: File,
 }
 
 pub async fn serve(view: View, listener: std::net::TcpListener) -> Result<Infallible> {
@@ -129,11 +127,11 @@ fn upgrade(view: Arc<View>, request: Request<Incoming>) -> Answer {
     };
     tokio::spawn(async move {
         let parts = hyper::upgrade::on(request).await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
-        let (stream, log) = (parts.io.into_inner().into_std().ok()?, view.log.try_clone().ok()?);
+        let stream = parts.io.into_inner().into_std().ok()?;
         tokio::task::spawn_blocking(move || {
             // The lock waits out a reset, which would have to end each new server as the page reconnects.
             let start = |takes_input| {
-                sandbox::locked(&view.name).and_then(|(sandbox, _lock)| view.programs.serve(sandbox, takes_input, log))
+                sandbox::locked(&view.name).and_then(|(sandbox, _lock)| view.programs.serve(sandbox, takes_input))
             };
             if let Err(error) = relay::run(stream, parts.read_buf.into(), &view.control, start) {
                 terminal::print_status(&error.message);

@@ -5,12 +5,14 @@ import RFB from "./novnc/core/rfb.js";
 
 const POLL_MS = 400;
 const RETRY_MS = 500;
+const MAX_FAILURES = 3;
 
 const MODES = {
   connecting: ["Connecting", ""],
   watching: ["The agent has control", "You are watching. Your keys and clicks are not sent."],
   pausing: ["The agent is paused", "Connecting your keyboard and mouse."],
   controlling: ["You have control", "The agent stays paused until you hand back, even if you close this tab."],
+  failing: ["No picture", "The VNC server, x11vnc, does not start."],
   broken: ["The sandbox is broken", "Run “deskhand sandbox reset” with its name to mend it."],
   ended: ["Disconnected", "The sandbox has stopped, or cannot be reached."],
 };
@@ -21,6 +23,8 @@ const element = (id) => document.getElementById(id);
 let state;
 /** "watch" or "control", while the desktop is shown live. */
 let access = null;
+/** How many connections in a row have shown nothing. */
+let failures = 0;
 let isChanging = false;
 let latestRequest = 0;
 let shownActions = "";
@@ -29,6 +33,7 @@ function mode() {
   if (state === undefined) return "connecting";
   if (state === null) return "ended";
   if (!state.size) return "broken";
+  if (failures > MAX_FAILURES) return "failing";
   if (state.paused) return access === "control" ? "controlling" : "pausing";
   return access === "watch" ? "watching" : "connecting";
 }
@@ -112,12 +117,14 @@ function connect() {
     access = detail.name;
   });
   rfb.addEventListener("connect", () => {
+    failures = 0;
     rfb.viewOnly = access !== "control";
     if (!rfb.viewOnly) rfb.focus();
     render();
   });
   rfb.addEventListener("disconnect", () => {
     if (access && canvas.width > 0) freeze(canvas);
+    if (!access) failures++;
     holder.remove();
     setTimeout(connect, access ? 0 : RETRY_MS);
     access = null;

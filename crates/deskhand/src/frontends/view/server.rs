@@ -6,7 +6,7 @@
 use super::control::Control;
 use super::guard::Guard;
 use super::http;
-use crate::os::{self, environment, private_files};
+use crate::os::{self, environment};
 use crate::services::sandbox;
 use crate::transport::desktop::Desktop;
 use deskhand_engine::Activity;
@@ -69,6 +69,7 @@ pub fn serve(name: &str) -> Result<Infallible> {
     let guard = Guard::new()?;
     let url = guard.url(listener.local_addr().map_err(Error::internal)?);
     let askers = UnixListener::from(io::stdin().as_fd().try_clone_to_owned().map_err(Error::internal)?);
+    // Fails unless it is a socket, as when a person has given the flag.
     askers.local_addr().map_err(Error::internal)?;
     std::thread::spawn(move || askers.incoming().flatten().for_each(|mut asker| drop(asker.write_all(url.as_bytes()))));
     let view = http::View {
@@ -77,7 +78,6 @@ pub fn serve(name: &str) -> Result<Infallible> {
         programs: VncPrograms::find(&environment::caller())?,
         control: Control::new(desktop.pause()?),
         activity: Activity::in_folder(&folder),
-        log: private_files::open(&folder.join(LOG))?,
         folder,
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::internal)?;
