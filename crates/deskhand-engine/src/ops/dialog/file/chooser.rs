@@ -109,6 +109,9 @@ pub fn submit_path(driver: &mut Driver, path: &str, kind: ChooserKind) -> Result
     match (accept_button(driver.view()), &field) {
         (Some(accept), _) => gestures::click(driver, &accept.element)?,
         (None, Some(field)) => {
+            // Return does nothing until the button that accepts is enabled, which GTK does 150 ms after a change.
+            let is_waiting = |button: &Node| !button.name.is_empty() && button.is(States::DISABLED);
+            driver.wait_for(3 * COMPLETION_DELAY, |driver| !buttons(driver.view(), 0).iter().any(is_waiting))?;
             gestures::focus(driver, field, Gesture::Keys)?;
             gestures::press_keys(driver, &[Key::Return])?;
         }
