@@ -2,10 +2,11 @@
 
 mod settings;
 
+use super::consent;
 use super::error::{gone, unsupported};
-use super::{consent, runtime_dir};
 use crate::dbus::session::session_bus;
 use crate::dbus::{BUS, Batch, BusError, Connection, Pending, Target};
+use crate::files::runtime_dir;
 use deskhand_model::*;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
