@@ -222,13 +222,18 @@ def operations(name: str, base: tuple[str, str], ops: list[Operation], prefix: s
 
 
 def method(op: Operation, options: str) -> str:
-    """It has an overload for each optional positional argument, so that the options can take its place."""
-    positional = [own for own in op.params if own.positional]
-    last = f"options{'' if any(own.required and not own.positional for own in op.params) else '?'}: {options}"
+    """What the command line takes without a flag needs no name, or else what is required. It may still have one."""
+    first = [own for own in op.params if own.positional] or [own for own in op.params if own.required]
     name, result = camel_case(op.name), f"Promise<results.{op.result}>"
     overloads = []
-    for count in range(len(positional), sum(own.required for own in positional) - 1, -1):
-        declared = [f"{option(own)}: {param_type(own)}" for own in positional[:count]]
-        overloads.append(documented(op.doc, f"{name}({', '.join([*declared, last])}): {result};"))
-    body = f'return await this[run]("{op.name}", named({json.dumps([option(own) for own in positional])}, args));'
+    for count in range(len(first), sum(own.positional and own.required for own in first) - 1, -1):
+        given = first[:count]
+        taken = [option(own) for own in given if not own.positional]
+        is_needed = any(own.required and own not in given for own in op.params)
+        declared = [f"{option(own)}: {param_type(own)}" for own in given]
+        declared.append(
+            f"options{'' if is_needed else '?'}: {f'Omit<{options}, {union(taken)}>' if taken else options}"
+        )
+        overloads.append(documented(op.doc, f"{name}({', '.join(declared)}): {result};"))
+    body = f'return await this[run]("{op.name}", named({json.dumps([option(own) for own in first])}, args));'
     return "\n".join([*overloads, block(f"async {name}(...args: unknown[]): {result} {{", [body])])

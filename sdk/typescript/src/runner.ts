@@ -14,6 +14,11 @@ export const run: unique symbol = Symbol("run");
 export abstract class Runner {
   /** `options` are in camelCase. */
   abstract [run]<R extends Result>(op: string, options: Json): Promise<R>;
+
+  /** For `console.log`, which cannot see private fields. */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return String(this);
+  }
 }
 
 /** Puts a method's positional arguments among its options. */

@@ -136,7 +136,7 @@ for (const [ending, last] of [
 test("a dead driver fails the calls that wait", async (t) => {
   const pid = join(newFolder(), "pid");
   const desktop = await sandbox(t, { executable: script(`echo $$ >${pid}; exec '${executablePath()}' "$@"`) });
-  const waiting = thrown(DriverError, () => desktop.sleep({ duration: AGES }));
+  const waiting = thrown(DriverError, () => desktop.sleep(AGES));
   assert.deepEqual((await desktop.windowList()).windows, []);
 
   process.kill(Number(readFileSync(pid, "utf8")), "SIGKILL");
