@@ -55,8 +55,8 @@ const newSandboxes = new WeakMap<DesktopOptions, string[]>();
  */
 export class Desktop extends DesktopOperations implements AsyncDisposable {
   #connection: Connection;
-  /** The target of each app that `launch` gave, and the window that it began with. */
-  #launched: { target: Json; windowId: string }[] = [];
+  /** The target of each app that `launch` gave. */
+  #launched: Json[] = [];
 
   constructor(options: DesktopOptions = {}) {
     super();
@@ -135,12 +135,12 @@ export class Desktop extends DesktopOperations implements AsyncDisposable {
     onlyKnown(options, "args", "open", "newInstance", "cdp", "foreground", "timeout", "signal");
     const before = (await this.windowList()).windows;
     const { pid, window } = await this.appLaunch(name, { ...options, waitReady: true });
-    const target = { pid };
+    const target = given({ pid, mainWindow: window?.id });
     if (window) {
-      this.#launched.push({ target, windowId: window.id });
-      // A process with several documents does not tell which is meant, and one of them may be the person's.
+      this.#launched.push(target);
+      // Once its window has closed, an app goes on to another of its process. That must not be another document.
       if (before.some((old) => old.pid === pid && old.id !== window.id && !old.modal)) {
-        for (const own of this.#launched) if (own.target.pid === pid) own.target.windowId = own.windowId;
+        for (const own of this.#launched) if (own.pid === pid) own.windowId = own.mainWindow;
       }
     }
     return new App(this, target);
@@ -201,7 +201,7 @@ export class App extends Scope {
   }
 
   override toString(): string {
-    return `App(${JSON.stringify(this.#target)})`;
+    return `App(${JSON.stringify({ ...this.#target, mainWindow: undefined })})`;
   }
 
   /** Its process, if it was launched or named by that. */

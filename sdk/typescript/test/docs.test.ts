@@ -8,8 +8,10 @@ import { test } from "node:test";
 import { newFolder, ROOT, sandboxes } from "./support.ts";
 
 const SDK = join(ROOT, "sdk/typescript");
+// An example that is a test must report by itself, and not to this run.
+delete process.env.NODE_TEST_CONTEXT;
 
-for (const page of ["sdk/typescript/README.md"]) {
+for (const page of ["docs/sdk.md", "sdk/typescript/README.md"]) {
   test(page, () => {
     const examples = [...readFileSync(join(ROOT, page), "utf8").matchAll(/^```ts\n(.*?)^```/gms)];
     assert.ok(examples.length > 0);

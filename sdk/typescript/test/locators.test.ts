@@ -35,6 +35,19 @@ test("a form is filled in, by locators that were made before it", async (t) => {
   assert.equal((await app.is("Locked", { property: "enabled" })).result, false);
 });
 
+test("an app keeps to its window beside a dialog", async (t) => {
+  const desktop = await sandbox(t);
+  const app = await launchForm(desktop);
+  await app.getByText("Suggest").click();
+  await expect(app.window("Question")).toContainText("Really?", LONG);
+  await app.window("Question").windowFocus({ foreground: true });
+
+  assert.equal((await app.see(LONG)).window?.title, "Form");
+  await app.getByText("Proceed").click();
+
+  await eventually(() => journal(desktop).at(-1), ["answered"]);
+});
+
 test("a locator is strict, and its names stay literal", async (t) => {
   const desktop = await sandbox(t);
   const names = ['Say "hi"', "button:Start", "e1", "two\nlines", "--help", "保存 🙂"];

@@ -19,6 +19,8 @@ process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 for (const name of ["DESKHAND_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"]) {
   process.env[name] = join(folder, name.split("_")[1].toLowerCase());
 }
+// The examples name buttons.
+process.env.LANGUAGE = "en";
 for (const name of ["DISPLAY", "WAYLAND_DISPLAY", "DESKHAND_CONFIG", "DESKHAND_OCR_MODELS"]) delete process.env[name];
 
 export function newFolder(): string {

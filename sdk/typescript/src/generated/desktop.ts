@@ -305,15 +305,21 @@ export abstract class DesktopOperations extends Scope {
   }
 
   /** Pause for a time; until, wait_for and verify are better where there is something to wait for */
+  sleep(duration: number, options?: Omit<SleepOptions, "duration">): Promise<results.SleepResult>;
+  /** Pause for a time; until, wait_for and verify are better where there is something to wait for */
   sleep(options: SleepOptions): Promise<results.SleepResult>;
   async sleep(...args: unknown[]): Promise<results.SleepResult> {
-    return await this[run]("sleep", named([], args));
+    return await this[run]("sleep", named(["duration"], args));
   }
 
   /** Read another page of a result that was cut, as it was then */
+  readMore(result: number, page: number, options?: Omit<ReadMoreOptions, "result" | "page">): Promise<results.ReadMoreResult>;
+  /** Read another page of a result that was cut, as it was then */
+  readMore(result: number, options: Omit<ReadMoreOptions, "result">): Promise<results.ReadMoreResult>;
+  /** Read another page of a result that was cut, as it was then */
   readMore(options: ReadMoreOptions): Promise<results.ReadMoreResult>;
   async readMore(...args: unknown[]): Promise<results.ReadMoreResult> {
-    return await this[run]("read_more", named([], args));
+    return await this[run]("read_more", named(["result", "page"], args));
   }
 
   /** List the apps that have windows, and on macOS those in the Dock that have none */
@@ -377,9 +383,11 @@ export abstract class DesktopOperations extends Scope {
   }
 
   /** Show another workspace */
+  spaceSwitch(to: string, options?: Omit<SpaceSwitchOptions, "to">): Promise<results.SpaceSwitchResult>;
+  /** Show another workspace */
   spaceSwitch(options: SpaceSwitchOptions): Promise<results.SpaceSwitchResult>;
   async spaceSwitch(...args: unknown[]): Promise<results.SpaceSwitchResult> {
-    return await this[run]("space_switch", named([], args));
+    return await this[run]("space_switch", named(["to"], args));
   }
 
   /** Raise a part of the desktop: dock, start-menu, action-center or spotlight */

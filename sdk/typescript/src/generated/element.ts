@@ -314,9 +314,11 @@ export abstract class ElementOperations extends Runner {
   }
 
   /** Click an item of the menu bar, of a menu button, of the open menu, or of an element's context menu */
+  menuClick(path: string, options?: Omit<LocatorMenuClickOptions, "path">): Promise<results.MenuClickResult>;
+  /** Click an item of the menu bar, of a menu button, of the open menu, or of an element's context menu */
   menuClick(options: LocatorMenuClickOptions): Promise<results.MenuClickResult>;
   async menuClick(...args: unknown[]): Promise<results.MenuClickResult> {
-    return await this[run]("menu_click", named([], args));
+    return await this[run]("menu_click", named(["path"], args));
   }
 
   /** Put text in a field of the app's front dialog, in place of what is there */

@@ -849,9 +849,13 @@ export abstract class WindowOperations extends Runner {
   }
 
   /** Drag from one element or point of a window to another */
+  drag(from: string | readonly number[], to: string | readonly number[], options?: Omit<DragOptions, "from" | "to">): Promise<results.DragResult>;
+  /** Drag from one element or point of a window to another */
+  drag(from: string | readonly number[], options: Omit<DragOptions, "from">): Promise<results.DragResult>;
+  /** Drag from one element or point of a window to another */
   drag(options: DragOptions): Promise<results.DragResult>;
   async drag(...args: unknown[]): Promise<results.DragResult> {
-    return await this[run]("drag", named([], args));
+    return await this[run]("drag", named(["from", "to"], args));
   }
 
   /** Press a button and keep it down, for at most 30 s */
@@ -982,9 +986,11 @@ export abstract class WindowOperations extends Runner {
   }
 
   /** Click an item of the menu bar, of a menu button, of the open menu, or of an element's context menu */
+  menuClick(path: string, options?: Omit<MenuClickOptions, "path">): Promise<results.MenuClickResult>;
+  /** Click an item of the menu bar, of a menu button, of the open menu, or of an element's context menu */
   menuClick(options: MenuClickOptions): Promise<results.MenuClickResult>;
   async menuClick(...args: unknown[]): Promise<results.MenuClickResult> {
-    return await this[run]("menu_click", named([], args));
+    return await this[run]("menu_click", named(["path"], args));
   }
 
   /** List an app's dialogs, or with no target all, with their text, fields and buttons */
@@ -1006,9 +1012,11 @@ export abstract class WindowOperations extends Runner {
   }
 
   /** Answer the app's open or save dialog with a path; a saved file is checked on the disk */
+  dialogFile(path: string, options?: Omit<DialogFileOptions, "path">): Promise<results.DialogFileResult>;
+  /** Answer the app's open or save dialog with a path; a saved file is checked on the disk */
   dialogFile(options: DialogFileOptions): Promise<results.DialogFileResult>;
   async dialogFile(...args: unknown[]): Promise<results.DialogFileResult> {
-    return await this[run]("dialog_file", named([], args));
+    return await this[run]("dialog_file", named(["path"], args));
   }
 
   /** Cancel the app's front dialog */
@@ -1018,9 +1026,11 @@ export abstract class WindowOperations extends Runner {
   }
 
   /** Move a window to a workspace */
+  spaceMoveWindow(to: string, options?: Omit<SpaceMoveWindowOptions, "to">): Promise<results.SpaceMoveWindowResult>;
+  /** Move a window to a workspace */
   spaceMoveWindow(options: SpaceMoveWindowOptions): Promise<results.SpaceMoveWindowResult>;
   async spaceMoveWindow(...args: unknown[]): Promise<results.SpaceMoveWindowResult> {
-    return await this[run]("space_move_window", named([], args));
+    return await this[run]("space_move_window", named(["to"], args));
   }
 
   /** List the menus, dialogs and popovers that an app shows now, by the kinds that surface takes */
