@@ -1,4 +1,4 @@
-"""The Python examples in docs/sdk.md run, and pass a strict type check."""
+"""The Python examples in docs/sdk.md and docs/tutorials.md run, and pass a strict type check."""
 
 import os
 import re
@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-PAGE = Path(__file__).parents[3] / "docs/sdk.md"
-EXAMPLES = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
+PAGES = [Path(__file__).parents[3] / "docs" / name for name in ("sdk.md", "tutorials.md")]
+EXAMPLES = [code for page in PAGES for code in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)]
 MISUSES = [
     "desktop.see().ui_element",
     "desktop.click(nth='2')",
