@@ -9,7 +9,7 @@ import { newFolder, ROOT, sandboxes } from "./support.ts";
 
 const SDK = join(ROOT, "sdk/typescript");
 // An example that is a test must report by itself, and not to this run.
-delete process.env.NODE_TEST_CONTEXT;
+const env = { ...process.env, NODE_TEST_CONTEXT: undefined };
 
 for (const page of ["docs/sdk.md", "sdk/typescript/README.md"]) {
   test(page, () => {
@@ -24,7 +24,7 @@ for (const page of ["docs/sdk.md", "sdk/typescript/README.md"]) {
     for (const [index, [, source]] of examples.entries()) writeFileSync(join(cwd, `${index}.mts`), source);
 
     for (const program of [join(SDK, "node_modules/typescript/bin/tsc"), ...examples.map((_, i) => `${i}.mjs`)]) {
-      const { status, stdout, stderr } = spawnSync(process.execPath, [program], { cwd, encoding: "utf8" });
+      const { status, stdout, stderr } = spawnSync(process.execPath, [program], { cwd, env, encoding: "utf8" });
       assert.equal(status, 0, `${program}: ${stdout}${stderr}`);
     }
     assert.deepEqual(sandboxes(), []);
