@@ -2,6 +2,7 @@
 
 use crate::input::Placement;
 
+#[derive(Clone, Copy)]
 pub struct Guess {
     pub character: char,
     /// A column of the sample, good to about half a character.

@@ -20,21 +20,65 @@ impl Glyph {
     pub fn is_solid(&self) -> bool {
         self.area() == self.bounds.area()
     }
+
+    /// Whether it is a filled shape, such as an icon or the arrow of a submenu, and not made of strokes.
+    pub fn is_filled(&self, ink: &Plane<u8>) -> bool {
+        let Bounds { left, top, right, bottom } = self.bounds;
+        let (width, height) = (right - left, bottom - top);
+        if height < 7 || self.spans.len() as i32 != height {
+            return false;
+        }
+        let (x, y, reach) = ((left + right) / 2, (top + bottom) / 2, (height / 4).max(2));
+        let is_even = |(own_x, own_y)| ink.at(own_x, own_y).abs_diff(ink.at(x, y)) < 8;
+        let mut core = (y - reach..=y + reach).flat_map(|y| (x - reach..=x + reach).map(move |x| (x, y)));
+        let widths: Vec<_> = self.spans.iter().map(|span| span.bounds().width()).collect();
+        let (upper, lower) = widths.split_at(widths.len() / 2);
+        let is_arrow = upper.is_sorted()
+            && lower.iter().rev().is_sorted()
+            && [upper[0], lower[lower.len() - 1]].iter().all(|end| end * 2 <= width)
+            && width * 5 >= height * 2
+            && self.area() * 2 >= self.bounds.area();
+        is_arrow || (ink.at(x, y) >= MIN_INK && core.all(is_even))
+    }
 }
 
 /// Also clears the ink of the rules and indicators that it finds.
 pub fn find(surfaces: &mut Surfaces, scale: f32) -> Vec<Glyph> {
     erase_rules(&mut surfaces.ink, (40.0 * scale) as i32);
-    let glyphs = components(&inked_spans(&surfaces.ink), 1, |_, _| true).into_iter();
-    let glyphs = glyphs.map(|spans| Glyph { bounds: Bounds::around(spans.iter().map(|span| span.bounds())), spans });
-    let mut glyphs = glyphs
-        .filter(|glyph| glyph.bounds.height() as f32 <= 160.0 * scale)
-        .filter(|glyph| !is_frame(glyph, surfaces) && !is_block(glyph, &surfaces.ink, scale))
-        .collect();
+    let glyphs = connected(&inked_spans(&surfaces.ink)).filter(|glyph| glyph.bounds.height() as f32 <= 160.0 * scale);
+    let (frames, mut glyphs): (Vec<_>, Vec<_>) = glyphs.partition(|glyph| is_frame(glyph, surfaces));
+    glyphs.extend(frames.iter().flat_map(letters_on_frame));
+    glyphs.retain(|glyph| !is_block(glyph, &surfaces.ink, scale));
     for inside in &surfaces.indicators {
         erase_indicator(*inside, &mut glyphs, &mut surfaces.ink, scale);
     }
     glyphs
+}
+
+fn connected(spans: &[Span]) -> impl Iterator<Item = Glyph> + use<> {
+    let glyphs = components(spans, 1, |_, _| true).into_iter();
+    glyphs.map(|spans| Glyph { bounds: Bounds::around(spans.iter().map(|span| span.bounds())), spans })
+}
+
+/// The letters that touch the straight side of a frame, as the last digit in a tight field does.
+fn letters_on_frame(frame: &Glyph) -> Vec<Glyph> {
+    let Bounds { left, top, bottom, .. } = frame.bounds;
+    let mut heights = vec![0; frame.bounds.width() as usize];
+    frame.spans.iter().flat_map(|span| span.columns()).for_each(|x| heights[x - left as usize] += 1);
+    let is_side: Vec<_> = heights.iter().map(|height| height * 10 >= (bottom - top) * 9).collect();
+    if !is_side.contains(&true) {
+        return Vec::new();
+    }
+    let without_side = |span: &Span| {
+        let (y, start) = (span.bounds().top, span.columns().start);
+        let own = &is_side[start - left as usize..][..span.columns().len()];
+        let parts = stretches(own, bool::eq).filter(move |part| !own[part.start]);
+        parts.map(move |part| Span::new(y, start + part.start..start + part.end))
+    };
+    // Its corners reach to its ends.
+    let is_letter = |own: Bounds| own.top > top && own.bottom < bottom && own.height() >= 6 && own.width() >= 4;
+    let rest: Vec<_> = frame.spans.iter().flat_map(without_side).collect();
+    connected(&rest).filter(|glyph| is_letter(glyph.bounds) && !glyph.is_solid()).collect()
 }
 
 /// With its rim and its mark. The gap that it leaves ends a run. Beside much larger letters it is a dot, and stays.

@@ -4,7 +4,7 @@ use crate::reading::Reading;
 use crate::sample::Cutout;
 use crate::surfaces::Surfaces;
 use crate::trust::{self, Candidate, Verdict};
-use crate::{focus_rings, glyphs, lines, runs};
+use crate::{focus_rings, glyphs, lines, runs, twins};
 use deskhand_model::{Picture, Rect, TextRun};
 
 pub fn find_runs(picture: &Picture) -> Vec<Cutout> {
@@ -20,9 +20,12 @@ pub fn find_runs(picture: &Picture) -> Vec<Cutout> {
 /// `readings` has one for each piece of each cutout.
 pub fn text_runs<'a>(
     cutouts: &[Cutout],
-    mut readings: impl Iterator<Item = &'a Reading>,
+    readings: impl Iterator<Item = &'a Reading>,
     picture: &Picture,
 ) -> Vec<TextRun> {
+    let mut readings: Vec<_> = readings.cloned().collect();
+    twins::settle(&mut readings);
+    let mut readings = readings.iter();
     let points = |pixels: i32, of: u32, points: i32| f64::from(pixels) * f64::from(points) / f64::from(of);
     let column = |x: i32| f64::from(picture.area.x) + points(x, picture.width, picture.area.width);
     let row = |y: i32| f64::from(picture.area.y) + points(y, picture.height, picture.area.height);

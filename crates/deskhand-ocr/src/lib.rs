@@ -9,7 +9,7 @@
 //!
 //! `input` → `recognizer` → `decode` → `reading`
 //!
-//! `trust` then says which readings are text, and which are doubtful.
+//! `twins` then compares the characters of the whole picture, and `trust` says which readings are text, and which are doubtful.
 
 mod align;
 mod cache;
@@ -21,6 +21,7 @@ mod input;
 mod layout;
 mod lines;
 mod lookalikes;
+mod masks;
 pub mod models;
 mod plane;
 mod reader;
@@ -33,6 +34,7 @@ mod surfaces;
 #[cfg(test)]
 mod tests;
 mod trust;
+mod twins;
 mod worker;
 
 pub use reader::{Ocr, Reader};

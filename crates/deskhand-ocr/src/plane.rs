@@ -19,6 +19,16 @@ impl Bounds {
         all.into_iter().fold(Self::NONE, Self::union)
     }
 
+    /// Around the pixels of which something holds.
+    pub fn where_holds(columns: Range<i32>, rows: Range<i32>, holds: impl Fn(i32, i32) -> bool) -> Option<Self> {
+        let rows = rows.filter_map(|y| {
+            let mut found = columns.clone().filter(|&x| holds(x, y));
+            let left = found.next()?;
+            Some(Self { left, top: y, right: found.next_back().unwrap_or(left) + 1, bottom: y + 1 })
+        });
+        rows.reduce(Self::union)
+    }
+
     pub fn width(self) -> i32 {
         self.right - self.left
     }
@@ -90,6 +100,13 @@ impl<T: Copy + Default> Plane<T> {
 
     pub fn row_mut(&mut self, y: i32) -> &mut [T] {
         &mut self.values[y as usize * self.width as usize..][..self.width as usize]
+    }
+}
+
+impl Plane<u8> {
+    /// Around the values of at least `least` in these columns.
+    pub fn bounds_of(&self, columns: Range<i32>, least: u8) -> Option<Bounds> {
+        Bounds::where_holds(columns, 0..self.height, |x, y| self.at(x, y) >= least)
     }
 }
 

@@ -8,10 +8,15 @@ use crate::lookalikes;
 use crate::plane::{Bounds, stretches};
 use crate::sample::Sample;
 use serde::{Deserialize, Serialize};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 
 /// Lighter ink is the edge of a stroke.
 const STROKE: u8 = 80;
+/// Below this probability a character is doubtful.
+pub const SURE: f32 = 0.8;
+/// The probability of what is doubtful, and yet legible.
+const LIKELY: f32 = 0.7;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Reading {
@@ -20,12 +25,14 @@ pub struct Reading {
     pub has_unread_ink: bool,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Letter {
     pub character: char,
     /// A column of the sample.
     pub left: i32,
     pub confidence: f32,
+    /// The same for characters that are drawn the same.
+    pub shape: Option<u32>,
 }
 
 impl Reading {
@@ -43,24 +50,44 @@ impl Reading {
             cells.filter(|_| grid.is_some()).unwrap_or_else(|| align::places(&guesses, &shapes, sample.baseline));
         lookalikes::settle(&mut guesses, &places, sample, grid);
 
-        if grid.is_none() && starts_with_icon(&guesses, &places, &shapes) {
-            guesses[1].follows_space = true;
-            guesses[0].confidence = guesses[0].confidence.min(if guesses[0].character == '+' { 1.0 } else { 0.7 });
+        let icon = leading_icon(&guesses, &places, sample).filter(|_| grid.is_none());
+        if icon == Some(false) {
+            guesses[0].confidence = guesses[0].confidence.min(LIKELY);
         }
+        let first = usize::from(icon == Some(true));
+        let text_start = places[..first].last().map_or(0, |icon| icon.end);
+        let (guesses, places) = (&guesses[first..], &places[first..]);
 
         let mut letters = Vec::new();
-        for (index, (guess, place)) in guesses.iter().zip(&places).enumerate() {
+        for (index, (guess, place)) in guesses.iter().zip(places).enumerate() {
             if let Some(last) = index.checked_sub(1)
                 && is_space(&guesses[last], guess, (&places[last], place), sample.baseline, grid)
             {
-                letters.push(Letter { character: ' ', left: places[last].end, confidence: 1.0 });
+                letters.push(Letter { character: ' ', left: places[last].end, confidence: 1.0, shape: None });
             }
-            letters.push(Letter { character: guess.character, left: place.start, confidence: guess.confidence });
+            let (Guess { character, confidence, .. }, shape) = (*guess, shape_of(sample, place.clone()));
+            letters.push(Letter { character, left: place.start, confidence, shape });
         }
+        let first_shape = shapes.iter().find(|shape| shape.right > text_start);
         let has_unread_ink =
-            letters.first().is_none_or(|first| shapes.first().is_some_and(|shape| shape.right <= first.left))
+            letters.first().is_none_or(|first| first_shape.is_some_and(|shape| shape.right <= first.left))
                 || (grid.is_none() && has_unread_ink(&letters, sample));
         Self { letters, has_unread_ink }
+    }
+
+    /// Takes in what was read of three copies of its only character. It can be sure only if the two readings agree.
+    pub fn reconsider(&mut self, word: &Self) {
+        let copies: Vec<_> = word.letters.iter().filter(|letter| letter.character != ' ').collect();
+        if let ([own], [first, middle, last]) = (&mut self.letters[..], &copies[..])
+            && [first, last].iter().all(|copy| copy.character == middle.character)
+            && middle.character.is_ascii()
+            && middle.confidence >= SURE
+        {
+            let agreed =
+                if own.character == middle.character { own.confidence.midpoint(middle.confidence) } else { 0.0 };
+            own.confidence = agreed.max(LIKELY);
+            own.character = middle.character;
+        }
     }
 }
 
@@ -87,20 +114,40 @@ fn repeat_marks(guesses: &mut Vec<Guess>, cells: &[Range<i32>]) {
     }
 }
 
-/// An icon that is no larger than its label is found only now: it was read as a Q, a plus or a Chinese character, and
-/// is taller than that would be beside the letter that follows.
-fn starts_with_icon(guesses: &[Guess], places: &[Range<i32>], shapes: &[Bounds]) -> bool {
-    let ([first, second, ..], [icon, letter, ..]) = (guesses, places) else { return false };
-    let ink = |place: &Range<i32>| {
-        shapes.iter().copied().filter(|shape| shape.left < place.end && shape.right > place.start).reduce(Bounds::union)
-    };
-    let Some((icon, letter)) = ink(icon).zip(ink(letter)) else { return false };
-    second.character.is_ascii_alphabetic()
-        && match first.character {
-            'Q' => second.character.is_uppercase() && icon.top < letter.top,
-            '+' => second.character.is_uppercase() && icon.height() >= letter.height(),
-            other => is_wide(other) && first.confidence < 0.8,
+/// Whether the first character is an icon that is no larger than its label, and so is found only now. `Some(false)` if
+/// it may be one.
+fn leading_icon(guesses: &[Guess], places: &[Range<i32>], sample: &Sample) -> Option<bool> {
+    let ([first, second, ..], [icon, letter, ..]) = (guesses, places) else { return None };
+    let (icon, letter) = ink_in(sample, icon.clone()).zip(ink_in(sample, letter.clone()))?;
+    let is_capital = second.character.is_ascii_uppercase();
+    match first.character {
+        // A magnifier is not level with the letters, and its handle reaches further than the tail of a Q.
+        'Q' if is_capital => {
+            let upper_half = icon.top..icon.top + icon.height() / 2;
+            let lens = Bounds::where_holds(icon.columns(), upper_half, |x, y| sample.at(x, y) >= STROKE)?;
+            let (is_off_level, has_handle) = (icon.top != letter.top, icon.right - lens.right >= 2);
+            (is_off_level || has_handle).then_some(is_off_level && has_handle)
         }
+        '+' if is_capital && icon.height() >= letter.height() => Some(true),
+        other if !other.is_ascii() && first.confidence < SURE && second.character.is_ascii_alphabetic() => {
+            (is_wide(other) || !other.is_alphanumeric()).then_some(true)
+        }
+        _ => None,
+    }
+}
+
+fn ink_in(sample: &Sample, columns: Range<i32>) -> Option<Bounds> {
+    Bounds::where_holds(columns, 0..sample.height, |x, y| sample.at(x, y) >= STROKE)
+}
+
+/// A hash of the pixels of a character. A plain bar has none, since it is an l, an I or a | in many fonts.
+fn shape_of(sample: &Sample, columns: Range<i32>) -> Option<u32> {
+    let ink = ink_in(sample, columns)?;
+    let row = |y: i32| ink.columns().map(|x| sample.at(x, y) / 64).collect::<Vec<_>>();
+    let rows: Vec<_> = ink.rows().map(row).collect();
+    let is_bar = rows.iter().all(|row| row.iter().zip(&rows[rows.len() / 2]).all(|(a, b)| a.abs_diff(*b) <= 1));
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&rows);
+    (rows.len() >= 5 && ink.width() >= 3 && !is_bar).then_some(hash as u32)
 }
 
 fn is_space(last: &Guess, next: &Guess, places: (&Range<i32>, &Range<i32>), ascent: i32, grid: Option<Grid>) -> bool {

@@ -3,7 +3,7 @@
 use crate::decode::decode;
 use crate::input::{HEIGHT, Placement};
 use crate::models::{ModelFiles, listed_characters};
-use crate::reading::Reading;
+use crate::reading::{Reading, SURE};
 use crate::sample::Sample;
 use parking_lot::Mutex;
 use rten::{Model, RunOptions, ThreadPool, Value};
@@ -45,7 +45,22 @@ impl Recognizer {
         Ok(Self { model, alphabet, single_threads: (0..cores).map(|_| pool(1)).collect(), all_threads: pool(cores) })
     }
 
+    /// The model has learnt from words. So a character that stands alone, and leaves it unsure, is read again as one.
     pub fn read(&self, samples: &[Sample]) -> Result<Vec<Reading>, Failure> {
+        let mut readings = self.read_once(samples)?;
+        let is_lone = |(sample, reading): &(&Sample, &mut Reading)| {
+            sample.width * 4 <= sample.height * 3 && matches!(&reading.letters[..], [only] if only.confidence < SURE)
+        };
+        let (words, lone): (Vec<_>, Vec<_>) =
+            samples.iter().zip(&mut readings).filter(is_lone).map(|(sample, own)| (sample.repeated(3), own)).unzip();
+        lone.into_iter().zip(self.read_once(&words)?).for_each(|(reading, word)| reading.reconsider(&word));
+        Ok(readings)
+    }
+
+    fn read_once(&self, samples: &[Sample]) -> Result<Vec<Reading>, Failure> {
+        if samples.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut placed: Vec<_> = samples.iter().map(Placement::of).enumerate().collect();
         placed.sort_by_key(|(_, placement)| std::cmp::Reverse(placement.width));
         let same_width = placed.chunk_by(|one, next| one.1.width == next.1.width);

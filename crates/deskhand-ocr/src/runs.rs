@@ -64,7 +64,10 @@ pub fn cut<'a>(line: &'a [Glyph], surfaces: &Surfaces) -> Vec<&'a [Glyph]> {
                 && ((gap.start + 1..gap.end - 1).any(is_border) || (gap.len() as i32 > ascent * 3 / 2 && changes())))
     };
     let mut runs = Vec::new();
-    for part in split(line, |right, next| next.bounds.left - right > 2 * ascent || is_bordered(right, next)) {
+    // A full stop is filled too.
+    let is_icon = |glyph: &Glyph| glyph.bounds.height() * 10 >= ascent * 7 && glyph.is_filled(&surfaces.ink);
+    let parts = split(line, |right, next| next.bounds.left - right > 2 * ascent || is_bordered(right, next));
+    for part in parts.flat_map(|part| part.split(is_icon)).filter(|part| !part.is_empty()) {
         for part in without_icons(part) {
             let ascent = Metrics::of(part).ascent.max(ascent * 3 / 4) as f32;
             let has_gap = split(part, |right, next| (next.bounds.left - right) as f32 > 0.9 * ascent).nth(1).is_some();

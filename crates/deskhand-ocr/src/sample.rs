@@ -1,6 +1,7 @@
 //! What the recognizer is given: a few words, cut out of their background and away from their neighbours.
 
 use crate::glyphs::{Glyph, MIN_INK};
+use crate::masks::is_mask;
 use crate::plane::{Bounds, Plane, stretches};
 use crate::runs::{Metrics, bounds_of, pitch, split};
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,13 @@ pub struct Sample {
 impl Sample {
     pub fn at(&self, x: i32, y: i32) -> u8 {
         self.ink[(y * self.width + x) as usize]
+    }
+
+    /// The same ink `count` times, as far apart as the letters of a word.
+    pub fn repeated(&self, count: i32) -> Self {
+        let gap = vec![0; (self.height / 6 + 1) as usize];
+        let ink = self.ink.chunks(self.width as usize).flat_map(|row| vec![row; count as usize].join(&gap[..]));
+        Self { width: count * self.width + (count - 1) * gap.len() as i32, ink: ink.collect(), ..*self }
     }
 
     /// What lies between the columns that have no ink of this strength.
@@ -52,6 +60,8 @@ pub struct Cutout {
     pub pieces: Vec<Piece>,
     /// Whether letters may be missing from it.
     pub is_partial: bool,
+    /// Whether it is drawn as a password is.
+    pub is_mask: bool,
 }
 
 impl Cutout {
@@ -65,7 +75,7 @@ impl Cutout {
         }
         let mut own = copy(glyphs.iter().filter(|glyph| !is_underline(glyph, glyphs, baseline)), outer, ink);
         erase_caret(&mut own, baseline - outer.top);
-        let inner = inked(&own, 0..own.width).filter(|inner| inner.height() >= 5 && inner.width() >= 2)?;
+        let inner = own.bounds_of(0..own.width, MIN_INK).filter(|inner| inner.height() >= 5 && inner.width() >= 2)?;
         let is_bar = matches!(glyphs, [only] if only.is_solid());
         if is_bar || own.values.iter().all(|value| *value < MIN_INK + 8) {
             return None;
@@ -88,7 +98,7 @@ impl Cutout {
         }
         let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([inner.right]);
         let pieces = starts.iter().zip(ends).filter_map(|(&(start, space), end)| {
-            let Bounds { left, right, .. } = inked(&own, start..end)?;
+            let Bounds { left, right, .. } = own.bounds_of(start..end, MIN_INK)?;
             let sample = normalized(&own, Bounds { left, right, ..inner }, baseline - outer.top, pitch.is_some());
             Some(Piece { sample, left: outer.left + left, space })
         });
@@ -97,7 +107,7 @@ impl Cutout {
         // What has no gap for so long is a texture, and would take much memory.
         let (pieces, textures): (Vec<_>, Vec<_>) = pieces.partition(|piece| piece.sample.width <= 3 * length);
         let is_partial = !textures.is_empty() || has_letter_beside(outer, Metrics { baseline, ascent }, ink);
-        Some(Self { bounds, pieces, is_partial })
+        Some(Self { bounds, pieces, is_partial, is_mask: is_mask(&own) })
     }
 }
 
@@ -132,15 +142,6 @@ fn copy<'a>(glyphs: impl Iterator<Item = &'a Glyph>, outer: Bounds, ink: &Plane<
         own.row_mut(top - outer.top)[(left - outer.left) as usize..][..values.len()].copy_from_slice(values);
     }
     own
-}
-
-fn inked(ink: &Plane<u8>, columns: std::ops::Range<i32>) -> Option<Bounds> {
-    let rows = (0..ink.height).filter_map(|y| {
-        let mut inked = columns.clone().filter(|&x| ink.at(x, y) >= MIN_INK);
-        let left = inked.next()?;
-        Some(Bounds { left, top: y, right: inked.next_back().unwrap_or(left) + 1, bottom: y + 1 })
-    });
-    rows.reduce(Bounds::union)
 }
 
 /// A caret is a thin bar that reaches above every letter and below the baseline. Between two spaces it is a `|`.

@@ -152,7 +152,16 @@ fn is_surface(region: &[Span], bounds: Bounds, whole: Bounds, pixels: &Pixels, s
         let wide = region.iter().filter(|span| span.columns().len() >= 8).count();
         area > 5.0 * (width + height) && (fill > 0.25 || wide as f32 > height / 2.0)
     };
-    if area > 0.4 * whole.area() as f32 || (width.max(height) > 110.0 * scale && is_thick()) {
+    // What is left of a window between its widgets is mostly thin, but has room for a label somewhere.
+    let has_slab = || {
+        let (length, depth) = ((40.0 * scale) as i32, (5.0 * scale) as i32);
+        let starts = region.iter().map(|span| span.bounds());
+        starts.filter(|own| own.width() >= length && own.top + depth <= bounds.bottom).any(|own| {
+            let (left, colour) = (own.left + (own.width() - length) / 2, pixels.at(own.left, own.top));
+            (own.top..own.top + depth).all(|y| (left..left + length).all(|x| is_alike(&pixels.at(x, y), &colour)))
+        })
+    };
+    if area > 0.4 * whole.area() as f32 || (width.max(height) > 110.0 * scale && (is_thick() || has_slab())) {
         return true;
     }
     if width < 14.0 * scale || height < 9.0 * scale || fill < 0.4 || is_counter(bounds, pixels, scale) {

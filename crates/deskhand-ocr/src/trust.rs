@@ -2,11 +2,8 @@
 
 use crate::decode::is_wide;
 use crate::plane::Bounds;
-use crate::reading::Reading;
+use crate::reading::{Reading, SURE};
 use crate::sample::Cutout;
-
-/// Below this probability a character is doubtful.
-const SURE: f32 = 0.8;
 
 /// What the model makes of Cyrillic letters, which it lacks.
 const LIKE_CYRILLIC: &str = "ABCEHKMNOPTWXYabcehkmnopruwxy0346";
@@ -16,6 +13,7 @@ pub struct Candidate {
     pub text: String,
     bounds: Bounds,
     is_partial: bool,
+    is_mask: bool,
     count: usize,
     least: f32,
     mean: f32,
@@ -38,6 +36,7 @@ impl Candidate {
             text,
             bounds: cutout.bounds,
             is_partial: cutout.is_partial,
+            is_mask: cutout.is_mask,
             count: scores.len(),
             least: scores.iter().copied().fold(1.0, f32::min),
             mean: scores.iter().sum::<f32>() / scores.len().max(1) as f32,
@@ -52,12 +51,18 @@ impl Candidate {
     fn verdict(&self, has_wide_text: bool, has_other_script: bool) -> Verdict {
         let is_square = self.count == 1 && self.bounds.width() * 100 > self.bounds.height() * 88;
         let is_symbol = |character: char| !character.is_alphanumeric() && !character.is_ascii();
+        // Icons are about square, but for arrows.
+        let is_narrow =
+            self.bounds.width() * 4 <= self.bounds.height() * 3 && self.text.starts_with(char::is_alphanumeric);
         let is_icon = self.count == 1
-            && (self.mean < SURE
+            && ((self.mean < SURE && !is_narrow)
                 || self.has_unread_ink
                 || (is_square && self.text.starts_with(|first: char| first.is_ascii_digit()))
                 || (self.text.starts_with(is_wide) && !has_wide_text));
-        if self.is_illegible() || is_icon || self.text.chars().all(is_symbol) {
+        // Some characters are as symmetric as a star.
+        let is_real = |own: char| "8+#AHMTVWXYvwx".contains(own) || (is_wide(own) && has_wide_text);
+        let is_password = self.is_mask && !(self.mean >= SURE && self.text.chars().all(is_real));
+        if self.is_illegible() || is_icon || is_password || self.text.chars().all(is_symbol) {
             return Verdict::NoText;
         }
         // These differ from their capitals only in size, which nothing here shows.
@@ -75,6 +80,7 @@ impl Candidate {
             || is_square
             || has_no_case
             || is_only_marks
+            || (self.text.contains(is_wide) && !has_wide_text)
             || is_foreign;
         if is_doubtful { Verdict::Doubtful } else { Verdict::Sure }
     }
@@ -87,7 +93,8 @@ fn is_oddly_spelt(word: &str) -> bool {
 
 /// A verdict for each run of one picture. Together they show which scripts are in use.
 pub fn judge(runs: &[Candidate]) -> Vec<Verdict> {
-    let has_wide_text = runs.iter().any(|run| run.least >= SURE && run.text.matches(is_wide).count() >= 2);
+    let has_wide_text =
+        runs.iter().any(|run| !run.is_mask && run.least >= SURE && run.text.matches(is_wide).count() >= 2);
     let words = || runs.iter().filter(|run| run.bounds.width() > 2 * run.bounds.height());
     let unread = words().filter(|run| run.is_illegible() || run.has_unread_ink).count();
     runs.iter().map(|run| run.verdict(has_wide_text, unread * 6 > words().count())).collect()

@@ -14,8 +14,8 @@ const LAYERS: [(&str, &str); 4] = [
     ("deskhand-linux", "files dbus toolkits apps atspi shell display backend"),
     (
         "deskhand-ocr",
-        "plane grid surfaces focus_rings glyphs lines runs sample input decode align lookalikes reading trust layout \
-         models recognizer worker cache reader self_test tests",
+        "plane grid surfaces focus_rings glyphs lines runs masks sample input decode align lookalikes reading twins \
+         trust layout models recognizer worker cache reader self_test tests",
     ),
 ];
 

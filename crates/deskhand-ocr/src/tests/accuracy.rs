@@ -75,6 +75,46 @@ fn a_label_is_apart_from_the_text_in_its_field() {
     assert!(found.contains(&"Pet".into()) && found.contains(&"dogAda".into()), "{found:?}");
 }
 
+fn all_texts(picture: &Picture) -> Vec<String> {
+    read(picture).into_iter().map(|run| run.text).collect()
+}
+
+#[test]
+fn stars_and_bullets_are_no_text_in_any_font() {
+    assert_eq!(all_texts(&picture("tk-passwords")), [""; 0]);
+}
+
+#[test]
+fn digits_that_repeat_are_no_password() {
+    let found = all_texts(&picture("tk-repeats"));
+    assert_eq!(["4444444", "000"].map(|text| found.iter().filter(|own| *own == text).count()), [5, 5], "{found:?}");
+}
+
+#[test]
+fn a_zero_that_stands_alone_is_read() {
+    let found = all_texts(&picture("xterm-table"));
+    assert_eq!(["0", "0 S"].map(|text| found.iter().filter(|own| *own == text).count()), [6, 2], "{found:?}");
+}
+
+#[test]
+fn a_magnifier_is_no_q() {
+    assert_eq!(all_texts(&picture("gtk-icon")), ["Undo"]);
+}
+
+#[test]
+fn the_arrows_and_filled_icons_of_a_menu_are_no_text() {
+    assert_eq!(sure_texts("fltk-menus", Rect::new(0, 42, 262, 21)), ["Valuators", "Declaration..."]);
+    assert_eq!(sure_texts("fltk-menus", Rect::new(0, 0, 93, 21)), ["Group"]);
+}
+
+#[test]
+fn labels_between_many_widgets_and_a_digit_that_touches_its_frame_are_read() {
+    let found = all_texts(&picture("tk-dense"));
+    for text in ["SHA1 ID:", "134", "Tree", "Old version"] {
+        assert!(found.contains(&text.into()), "{text} in {found:?}");
+    }
+}
+
 #[test]
 fn places_are_in_points_at_any_scale() {
     let small = selected_row();
