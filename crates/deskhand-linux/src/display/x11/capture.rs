@@ -1,24 +1,13 @@
 //! Captures the screen, or a window's own pixels even if it is covered.
 
-use super::client::{Client, Id, pixels};
+use super::client::{Id, pixels};
 use super::error::X11Result;
 use super::{Display, overlay};
-use crate::apps::process;
-use deskhand_model::{Code, Deadline, InWindow, OnScreen, Picture, Rect, Window};
-use std::time::Duration;
+use deskhand_model::{Deadline, InWindow, OnScreen, Picture, Rect, Window};
 use x11rb::connection::Connection;
-use x11rb::protocol::Event;
-use x11rb::protocol::composite::{ConnectionExt as _, Redirect};
-use x11rb::protocol::damage::{ConnectionExt as _, ReportLevel};
+use x11rb::protocol::composite::ConnectionExt as _;
 use x11rb::protocol::shape::{ConnectionExt as _, SK};
 use x11rb::protocol::xproto::{ConnectionExt, Rectangle};
-
-/// An app that has drawn nothing for this long has finished.
-const PAINT_QUIET_TIME: Duration = Duration::from_millis(60);
-/// A window that draws nothing for this long, and still answers, has only a background.
-const FIRST_PAINT_TIMEOUT: Duration = Duration::from_millis(1500);
-/// An animated window never finishes; by then it has drawn all of itself.
-const MAX_PAINT_TIME: Duration = Duration::from_millis(300);
 
 impl Display {
     pub fn capture_screen(&self, area: Rect<OnScreen>) -> X11Result<Picture> {
@@ -95,49 +84,14 @@ impl Display {
         if self.is_in_view(window, area)? {
             return pixels(&self.x, window, inside);
         }
-        // Redirected, the window draws into a buffer of its own. That ends with this connection.
-        let x = self.x.new_connection()?;
-        x.composite_query_version(0, 4)?.reply()?;
-        x.damage_query_version(1, 1)?.reply()?;
-        let composited = x.is_composited()?;
-        let grab = x.server_grab()?;
-        x.composite_redirect_window(window, Redirect::AUTOMATIC)?;
-        x.damage_create(x.generate_id()?, window, ReportLevel::RAW_RECTANGLES)?.check()?;
-        // What is reported up to here is not the app's drawing.
-        while x.poll_for_event()?.is_some() {}
-        drop(grab);
-        // The buffer starts as a copy of the screen, with whatever covers the window, until the app repaints.
-        if !composited {
-            await_repaint(&x, window, deadline)?;
-        }
+        let x = self.buffers.of(&self.x, window, overlay::are_windows_redirected(), deadline)?;
         let buffer = x.generate_id()?;
         x.composite_name_window_pixmap(window, buffer)?.check()?;
         let border = i32::from(x.get_geometry(window)?.reply()?.border_width);
-        pixels(&x, buffer, inside.moved(border, border))
+        let own = pixels(&x, buffer, inside.moved(border, border));
+        x.free_pixmap(buffer)?;
+        own
     }
-}
-
-fn await_repaint(x: &Client, window: Id, deadline: &Deadline) -> X11Result<()> {
-    let stalled = || {
-        Code::AppUnresponsive
-            .error("The covered window did not repaint, so its pixels are unknown.", "Try again once the app answers.")
-    };
-    if x.pid(window).is_some_and(process::is_stopped) {
-        return Err(stalled().into());
-    }
-    x.simulate_visibility(window)?;
-    let draws = |within: &Deadline| {
-        X11Result::Ok(x.await_event(within, |event| matches!(event, Event::DamageNotify(_)).then_some(()))?.is_some())
-    };
-    if !overlay::are_windows_redirected() {
-        draws(&deadline.at_most(FIRST_PAINT_TIMEOUT))?;
-    }
-    if !x.await_app(window, deadline)? {
-        return Err(stalled().into());
-    }
-    let painting = deadline.at_most(MAX_PAINT_TIME);
-    while !painting.passed() && draws(&painting.at_most(PAINT_QUIET_TIME))? {}
-    Ok(())
 }
 
 /// Where a point's bytes are among the pixels of an area.

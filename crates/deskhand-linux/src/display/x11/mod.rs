@@ -1,6 +1,7 @@
 //! Windows, pictures and input on an X server.
 
 mod arrange;
+mod buffers;
 mod capture;
 mod client;
 mod clipboard;
@@ -42,6 +43,7 @@ pub struct Display {
     input_locks: KeyedLock,
     /// Browser windows that believe that they are in view.
     awake: Mutex<HashSet<Id>>,
+    buffers: buffers::Buffers,
     last_click: Mutex<Option<(Point<OnScreen>, Instant)>>,
     /// Where the open input session last moved its pointer.
     aimed: Mutex<Option<(Id, Point<OnScreen>)>>,
@@ -87,6 +89,7 @@ impl Display {
             x,
             input_locks: KeyedLock::default(),
             awake: Mutex::default(),
+            buffers: buffers::Buffers::default(),
             last_click: Mutex::default(),
             aimed: Mutex::default(),
             pairs: Mutex::default(),
