@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -193,7 +194,29 @@ def compare(title: str, windows: list[Window], peers: list[Callable[[Path], Read
         print(f"{tally['whole'] / total:.1%} of the strings were exactly one run.", flush=True)
 
 
-def memory(seed: int) -> None:
+def overhead(seed: int, folder: Path) -> None:
+    """What OCR costs where it has nothing to read. The two settings take turns, so that load falls on both alike."""
+    settings = [folder / "on.toml", folder / "off.toml"]
+    for path, enabled in zip(settings, ["true", "false"], strict=True):
+        path.write_text(f"version = 1\n[ocr]\nenabled = {enabled}\n")
+    print("\n| A GTK window with no opaque area, ms | With models | `ocr.enabled = false` |\n|---|---|---|")
+    with shown("gtk", seed) as (_, target):
+        text = content(seed)
+        work = {
+            "The client's start (`--version`)": ["--version"],
+            "`see`": ["see", target],
+            "`find`, with no match": ["find", "--text=nowhere", target],
+            "`verify --text`": ["verify", f"--text={text.status}", target],
+            "`click` of a checkbox": ["click", f"checkbox:{text.check}", target],
+        }
+        for name, words in work.items():
+            commands = [["env", f"DESKHAND_CONFIG={path}", "deskhand", *words] for path in settings]
+            turns = [[timed(command)[0] for command in commands] for _ in range(6 if words[0] == "click" else 16)]
+            print(f"| {name} | {' | '.join(f'{statistics.median(own):.1f}' for own in zip(*turns[1:], strict=True))} |")
+
+
+def memory(seed: int) -> "Future[str]":
+    """The minute of rest passes while other things are measured, none of which may call the daemon."""
     deskhand("daemon", "stop")
     pid = deskhand("daemon", "start")["pid"]
     for kind in "tk", "canvas", "xterm":
@@ -202,13 +225,18 @@ def memory(seed: int) -> None:
             if b'"ocr"' not in timed(["deskhand", "--json", "see", "--ocr", "--timeout=120s", target])[1]:
                 raise SystemExit(f"nothing was read from the pixels of {kind}")
     peak = sum(megabytes(process, "VmHWM") for process in family(pid))
-    time.sleep(60)
-    rest = sum(megabytes(process, "VmRSS") for process in family(pid))
-    print(f"\nThe daemon and its worker: {peak:.0f} MB at their peaks, and {rest:.0f} MB a minute later.")
+
+    def after_rest() -> str:
+        time.sleep(60)
+        rest, files = (sum(megabytes(own, field) for own in family(pid)) for field in ("VmRSS", "RssFile"))
+        later = f"{rest:.0f} MB a minute later, of which {files:.0f} MB are pages of the program and its libraries"
+        return f"\nThe daemon and its worker: {peak:.0f} MB at their peaks, and {later}."
+
+    return ThreadPoolExecutor().submit(after_rest)
 
 
 def main() -> None:
-    parts = ["windows", "xterm", "memory"]
+    parts = ["windows", "xterm", "overhead", "memory"]
     parser = argparse.ArgumentParser(prog="scripts/bench ocr")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--seed", type=int, default=1000, help="of the first window; tune on those below 1000")
@@ -226,13 +254,16 @@ def main() -> None:
             "xterm": [("xterm", seed) for seed in seeds[:4]],
         }
         captured = {part: [capture(*one, folder) for one in sets[part]] for part in wishes.only if part in sets}
+        if "overhead" in wishes.only:
+            overhead(wishes.seed, Path(scratch))
+        resting = memory(wishes.seed) if "memory" in wishes.only else None
         peers = [] if wishes.no_peers or not captured else [rapidocr(), tesseract]
         for part, windows in captured.items():
             for warm_up in peers:
                 warm_up(windows[0].picture)
             compare("xterms" if part == "xterm" else part, windows, peers, wishes.verbose)
-    if "memory" in wishes.only:
-        memory(wishes.seed)
+    if resting:
+        print(resting.result())
 
 
 if __name__ == "__main__":
