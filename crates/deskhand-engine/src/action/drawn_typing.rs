@@ -1,13 +1,15 @@
 //! Types into an opaque area, and reads the text back by OCR.
 
 use super::driver::Driver;
-use super::echo::Reading;
+use super::echo::{Likeness, Reading};
 use super::gestures::{focus, press_keys, send_text};
 use super::live_view::READ_INTERVAL;
 use super::readback::{Readback, Verdict};
 use super::settle::RESPONSE_TIMEOUT;
 use super::text_readback::TypingMode;
+use crate::context::CallContext;
 use crate::desktop::Desktop;
+use crate::locate::gaps;
 use crate::picture::change::Frame;
 use crate::tree::view::View;
 use deskhand_model::{Element, Gesture, InWindow, Key, Rect, Result, States};
@@ -17,6 +19,7 @@ use std::time::Duration;
 const TELLING_LENGTH: usize = 4;
 /// More than this is not in view at once, and reading it line by line would be slow.
 const MAX_LINES: usize = 30;
+const LOOKALIKE_NOTE: &str = "What OCR read back matches the text only by lookalike characters.";
 
 /// One line of typed text, and the area that should come to show it.
 struct Echo {
@@ -27,24 +30,38 @@ struct Echo {
 }
 
 impl Echo {
-    fn shows(&self, desktop: &Desktop, view: &View) -> bool {
-        read(desktop, view, self.before.frame.area).is_some_and(|now| {
-            now.newly_shows(&self.text, &self.before) && (!self.is_value || now.shows_only(&self.text))
-        })
+    fn likeness(&self, desktop: &Desktop, view: &View) -> Likeness {
+        let now =
+            read(desktop, view, self.before.frame.area).filter(|now| !self.is_value || now.shows_only(&self.text));
+        now.map_or(Likeness::Missing, |now| now.newly_shows(&self.text, &self.before))
     }
 
-    fn comes(&self, driver: &Driver) -> Result<bool> {
+    /// Waits for the text to show.
+    fn wait(&self, driver: &mut Driver) -> Result<Likeness> {
         let (desktop, began) = (&driver.cx.desktop, driver.cx.deadline().now());
         loop {
             // One reading may take all of the time, and be of a picture from before the app had drawn.
             let is_last = desktop.deadline.since(began) >= RESPONSE_TIMEOUT;
-            let shows = self.shows(desktop, driver.view());
-            if shows || is_last {
-                return Ok(shows);
+            let likeness = self.likeness(desktop, driver.view());
+            if likeness == Likeness::Lookalike && !driver.notes.iter().any(|note| note == LOOKALIKE_NOTE) {
+                driver.notes.push(LOOKALIKE_NOTE.into());
+            }
+            if likeness != Likeness::Missing || is_last {
+                return Ok(likeness);
             }
             desktop.deadline.sleep(2 * READ_INTERVAL)?;
         }
     }
+}
+
+/// The note for a text that was sent and not read back.
+pub fn why_unread(cx: &CallContext) -> String {
+    if cx.desktop.text_reader().is_some() {
+        return "OCR did not find all of the text in the window. It may be hidden, out of view, misread or not taken."
+            .into();
+    }
+    let offer = gaps::offer_of_ocr(cx).map(|offer| format!(" {offer}")).unwrap_or_default();
+    format!("Without OCR, text in an opaque area cannot be read back.{offer}")
 }
 
 fn read(desktop: &Desktop, view: &View, area: Rect<InWindow>) -> Option<Reading> {
@@ -95,7 +112,7 @@ fn erase(driver: &mut Driver, inside: Rect<InWindow>) -> Result<()> {
     Ok(())
 }
 
-/// Sends text as keys to wherever the focus is. Where that is opaque and OCR has models, only reading it back confirms it.
+/// Sends text as keys to wherever the focus is. Where that is opaque, only reading it back confirms it.
 pub fn send(driver: &mut Driver, text: &str, delay: Duration) -> Result<Option<Readback>> {
     driver.open_session(Gesture::Keys)?;
     type_lines(driver, text, delay, None)
@@ -109,8 +126,11 @@ fn type_lines(
     mut field: Option<(Rect<InWindow>, TypingMode)>,
 ) -> Result<Option<Readback>> {
     driver.aim_pixels(None);
-    let is_read = driver.cx.desktop.text_reader().is_some() && !text.trim().is_empty();
-    let Some(area) = driver.pixels.area().filter(|_| is_read) else {
+    let Some(area) = driver.pixels.area().filter(|_| !text.trim().is_empty()) else {
+        // That pixels have changed does not show that a field is empty.
+        if field.is_some_and(|(_, mode)| mode != TypingMode::Insert) {
+            driver.pixels.switch_off();
+        }
         return send_text(driver, text, delay).map(|()| None);
     };
     let is_telling = field.is_some() || text.trim().chars().count() >= TELLING_LENGTH;
@@ -125,13 +145,18 @@ fn type_lines(
             };
             let echo = Echo { before, text: line.into(), is_value: mode != TypingMode::Insert };
             send_text(driver, line, delay)?;
+            // The key that follows may take the text away, so it is read first.
+            let likeness = echo.wait(driver)?;
             // The last line must still be there once the app is at rest.
             if after.is_empty() && is_telling {
-                driver.pixels.switch_off();
-                return Ok(Some(Box::new(move |desktop, view| Ok(Verdict::met_if(echo.shows(desktop, view))))));
+                rely_on_readback(driver);
+                // The notes tell only of a lookalike that was seen by now.
+                let least = if likeness == Likeness::Lookalike { likeness } else { Likeness::Exact };
+                return Ok(Some(Box::new(move |desktop, view| {
+                    Ok(Verdict::met_if(echo.likeness(desktop, view) >= least))
+                })));
             }
-            // The key that follows may take the text away, so it is read first.
-            (has_shown, rest) = (echo.comes(driver)?, after);
+            (has_shown, rest) = (likeness != Likeness::Missing, after);
         }
         let (keys, after) = rest.split_at(rest.find(['\n', '\t']).map_or(rest.len(), |key| key + 1));
         if !keys.is_empty() {
@@ -144,7 +169,12 @@ fn type_lines(
     }
     // A short text that has shown is left to the pixels, which know what changes by itself.
     if is_telling || !has_shown {
-        driver.pixels.switch_off();
+        rely_on_readback(driver);
     }
     Ok((is_telling && has_shown).then(|| Box::new(|_: &Desktop, _: &View| Ok(Verdict::Met)) as Readback))
+}
+
+fn rely_on_readback(driver: &mut Driver) {
+    driver.pixels.switch_off();
+    driver.needs_readback = true;
 }

@@ -36,6 +36,10 @@ pub struct Driver<'a> {
     /// The input session must close even if the window seems to offer choices, so that a field commits its value.
     pub(super) leaves_field: bool,
     pub(super) pixels: PixelWatch,
+    /// Text has gone into an opaque area, where a window that changes does not show that all of it arrived.
+    pub(super) needs_readback: bool,
+    /// For the result.
+    pub(super) notes: Vec<String>,
     input: Option<HeldInput>,
     guard: Option<Box<dyn Guard>>,
     clipboard_lock: Option<KeyedGuard>,
@@ -61,6 +65,8 @@ impl<'a> Driver<'a> {
             expects_popup: false,
             leaves_field: false,
             pixels: PixelWatch::default(),
+            needs_readback: false,
+            notes: Vec::new(),
             input: None,
             guard: None,
             clipboard_lock: None,
@@ -307,11 +313,12 @@ impl<'a> Driver<'a> {
     fn watch_pixels(&mut self, event: InputEvent) -> Result<()> {
         if self.pixels.begins_with(event) {
             let is_pointed = matches!(event, InputEvent::Press(_) | InputEvent::Wheel { .. });
-            self.aim_pixels(self.pointer().0.filter(|_| is_pointed));
+            let pointer = self.pointer().0.filter(|_| is_pointed);
+            self.aim_pixels(pointer);
             if self.pixels.area().is_some() {
                 self.flush()?;
             }
-            self.pixels.begin(&self.cx.desktop, &self.live.view);
+            self.pixels.begin(&self.cx.desktop, &self.live.view, pointer);
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use super::app_end::{AppEnd, has_quit_shortcut};
 use super::app_state::AppState;
 use super::candidates::Baseline;
 use super::conclude::{list_changes, settle};
+use super::drawn_typing;
 use super::driver::Driver;
 use super::effect::{Decision, Observed, classify};
 use super::gestures::ensure_reachable;
@@ -40,7 +41,6 @@ pub struct PendingAction<'a> {
     drawn: Vec<Arc<View>>,
     /// How the result names the subject.
     label: String,
-    notes: Vec<String>,
     /// The input is the shortcut for quitting, or the menu item that has it.
     pub quits: bool,
     conditions: Conditions,
@@ -78,6 +78,7 @@ impl<'a> PendingAction<'a> {
             && (0..view.len()).any(|index| view[index].is(States::OFFSCREEN | States::SHEET));
         let quits = subject.is_some_and(|index| has_quit_shortcut(cx, &view[index]));
         let mut driver = Driver::new(cx, args, view.clone(), subject.map(|index| view[index].element.clone()));
+        driver.notes = notes;
         if has_moved || is_wider || !conditions.is_empty() {
             driver.refresh()?;
         }
@@ -90,7 +91,7 @@ impl<'a> PendingAction<'a> {
         if let Some(subject) = driver.subject().filter(|_| requirement == Requirement::Enabled) {
             ensure_reachable(&mut driver, &subject, args.wait())?;
         }
-        Ok(Self { driver, found, drawn, label, notes, quits, conditions, selection: None, _workspace, _lock })
+        Ok(Self { driver, found, drawn, label, quits, conditions, selection: None, _workspace, _lock })
     }
 
     /// For an operation that has found its window by its own means.
@@ -195,6 +196,10 @@ impl<'a> PendingAction<'a> {
         {
             (evidence, outstanding) = (vec![Evidence::PixelChange], Outstanding::Nothing);
         }
+        if matches!(verdict, Verdict::Unknown) && self.driver.needs_readback {
+            evidence.retain(|own| *own == Evidence::TreeChange);
+            self.driver.notes.extend(evidence.is_empty().then(|| drawn_typing::why_unread(cx)));
+        }
 
         let unanswered = self.driver.is_unanswered();
         let AppEnd { may_have_crashed: crashed, exit } =
@@ -229,7 +234,7 @@ impl<'a> PendingAction<'a> {
             complete: (!complete).then_some(false),
             app_ended: crashed,
             exit,
-            notes: self.notes.drain(..).chain(self.conditions.doubts()).collect(),
+            notes: self.driver.notes.drain(..).chain(self.conditions.doubts()).collect(),
         };
         let report = ActionReport {
             error,

@@ -3,14 +3,15 @@
 //!
 //! A change counts if it is more than a caret or a ring, came promptly, is not near anything that changes by itself, and
 //! stays for longer than the tick of a clock. It must differ both from the area as we found it and from the area with our
-//! pointer in it, and still be there when our pointer and focus have gone.
+//! pointer in it, and still be there when our pointer and focus have gone. One that is away from the pointer is more
+//! likely to be a coincidence, and has to meet more.
 
 use super::evidence::PROMPT;
 use super::settle::{BUSY_DISCOUNT, RESPONSE_TIMEOUT};
 use crate::picture::change::Frame;
 use crate::session::pixel_history::Places;
 use crate::session::volatility::QUIET_AFTER;
-use deskhand_model::{InWindow, Rect};
+use deskhand_model::{InWindow, Point, Rect};
 use std::time::Duration;
 
 /// In place of `PROMPT`, where something else may well be about to change.
@@ -19,6 +20,8 @@ const AT_ONCE: Duration = Duration::from_millis(60);
 const BRIEFLY: Duration = Duration::from_millis(400);
 /// Changes this close are in one site, as the digits of a clock, the lines of a log and the steps of a sprite are.
 const NEAR: i32 = 12;
+/// A change this close to the pointer is of what was clicked.
+const AT_POINTER: i32 = 24;
 /// One frame vouches for no more than this, since a stalled machine changes nothing and is not quiet for that.
 const MAX_STEP: Duration = Duration::from_millis(250);
 /// A site that has changed this often changes all the time, so its changing together with another says nothing.
@@ -33,6 +36,8 @@ pub struct PixelJudge {
     /// Where popups have been.
     hidden: Vec<Rect<InWindow>>,
     known: Places,
+    /// `None` for keys.
+    pointer: Option<Point<InWindow>>,
     allowed: Duration,
     elapsed: Duration,
     /// For how long the app had been idle since the input, at the last frame.
@@ -47,6 +52,7 @@ struct Site {
     /// When it was seen to change.
     times: Vec<Duration>,
     was_noisy: bool,
+    came_at_once: bool,
 }
 
 impl Site {
@@ -67,7 +73,7 @@ impl Site {
 impl PixelJudge {
     /// `found` is the area before our pointer came, and `ready` just before the input. `is_awaited` means that the
     /// response to an earlier input may be yet to come.
-    pub fn new(found: Frame, ready: Frame, known: Places, is_awaited: bool) -> Self {
+    pub fn new(found: Frame, ready: Frame, known: Places, pointer: Option<Point<InWindow>>, is_awaited: bool) -> Self {
         let mut judge = Self {
             changed: ready.clone(),
             before: vec![found, ready],
@@ -79,9 +85,10 @@ impl PixelJudge {
             sites: Vec::new(),
             standing: Vec::new(),
             known,
+            pointer,
         };
         for bounds in judge.known.noisy.clone() {
-            judge.add(Site { bounds, times: Vec::new(), was_noisy: true });
+            judge.add(Site { bounds, times: Vec::new(), was_noisy: true, came_at_once: false });
         }
         judge
     }
@@ -99,7 +106,7 @@ impl PixelJudge {
 
     /// Takes in a frame that was taken `step` after the last one, or after the input. `busy` means that the app was at work.
     pub fn record(&mut self, frame: Frame, step: Duration, busy: bool) {
-        let is_early = self.is_early();
+        let (is_early, came_at_once) = (self.is_early(), self.idle_time <= AT_ONCE);
         // An app that animates is always at work, and not on our input.
         let is_delayed = busy && self.sites.iter().all(|site| site.times.len() < CONSTANTLY);
         self.idle_time += step / if is_delayed { BUSY_DISCOUNT } else { 1 };
@@ -113,15 +120,16 @@ impl PixelJudge {
             self.changed = frame;
         }
         for bounds in patches {
-            self.add(Site { bounds, times: vec![self.elapsed], was_noisy: false });
+            self.add(Site { bounds, times: vec![self.elapsed], was_noisy: false, came_at_once });
         }
     }
 
     fn add(&mut self, mut site: Site) {
         while let Some(near) = self.sites.iter().position(|own| own.bounds.grown(NEAR).intersect(site.bounds).is_some())
         {
-            let Site { bounds, times, was_noisy } = self.sites.swap_remove(near);
+            let Site { bounds, times, was_noisy, came_at_once } = self.sites.swap_remove(near);
             (site.bounds, site.was_noisy) = (site.bounds.union(bounds), site.was_noisy || was_noisy);
+            site.came_at_once |= came_at_once;
             site.times.extend(times);
         }
         site.times.sort();
@@ -153,12 +161,22 @@ impl PixelJudge {
             !roams
                 && !site.is_restless()
                 && !keeps_bad_company(site)
-                && standing.iter().any(|patch| patch.intersect(site.bounds).is_some())
+                && self.is_plausible(site)
+                && touches(standing, site.bounds)
         })
     }
 
+    fn is_at_pointer(&self, place: Rect<InWindow>) -> bool {
+        self.pointer.is_some_and(|pointer| place.grown(AT_POINTER).contains(pointer))
+    }
+
+    fn is_plausible(&self, site: &Site) -> bool {
+        let is_timely = site.came_at_once || self.pointer.is_none() || touches(&self.known.responsive, site.bounds);
+        self.is_at_pointer(site.bounds) || (is_timely && !touches(&self.known.suspect, site.bounds.grown(NEAR)))
+    }
+
     fn has_stayed(&self, site: &Site) -> bool {
-        let is_tested = self.known.responsive.iter().any(|place| place.intersect(site.bounds).is_some());
+        let is_tested = touches(&self.known.responsive, site.bounds);
         let is_calm = !self.sites.iter().any(Site::is_restless);
         let newcomers = self.sites.iter().filter(|other| other.is_newcomer()).map(|other| other.times[0]);
         let since = newcomers.fold(site.last_change(), Duration::max);
@@ -180,7 +198,26 @@ impl PixelJudge {
     pub fn conclude(&self, last: &Frame) -> Places {
         let standing = self.standing_in(last);
         let lasting = self.responses(&standing).filter(|site| self.has_stayed(site));
-        Places { responsive: lasting.map(|site| site.bounds).collect(), noisy: self.noise() }
+        let responsive: Vec<_> = lasting.map(|site| site.bounds).collect();
+        Places { suspect: self.suspects(last, &standing, &responsive), responsive, noisy: self.noise() }
+    }
+
+    /// A clock that ticks every few seconds is seen only once in an action. A prompt change clears a suspect place, which
+    /// leaves only two coincidences in a row to be taken for an effect.
+    fn suspects(
+        &self,
+        last: &Frame,
+        standing: &[Rect<InWindow>],
+        responsive: &[Rect<InWindow>],
+    ) -> Vec<Rect<InWindow>> {
+        let (cleared, mut suspects): (Vec<_>, Vec<_>) =
+            self.known.suspect.iter().partition(|place| touches(standing, place.grown(NEAR)));
+        let mut changes = last.difference(&Vec::from_iter(&self.before), &self.hidden).patches();
+        changes.retain(|own| {
+            !self.is_at_pointer(*own) && !touches(responsive, *own) && !touches(&cleared, own.grown(NEAR))
+        });
+        suspects.retain(|place| !changes.iter().any(|own| own.encloses(*place)));
+        [suspects, changes].concat()
     }
 
     /// The places that have kept changing. One late change may be a slow response.
@@ -188,6 +225,10 @@ impl PixelJudge {
         let keeps_changing = |site: &&Site| site.last_change() > RESPONSE_TIMEOUT && site.times.len() > 1;
         self.sites.iter().filter(keeps_changing).map(|site| site.bounds).collect()
     }
+}
+
+fn touches(places: &[Rect<InWindow>], place: Rect<InWindow>) -> bool {
+    places.iter().any(|own| own.intersect(place).is_some())
 }
 
 #[cfg(test)]
@@ -202,14 +243,18 @@ mod tests {
 
     /// `scene` tells what is inked at a time from the input, in ms. The pointer comes at -50, and leaves at the end.
     fn confirms(known: Places, scene: impl Fn(i32, i32, i32) -> bool) -> bool {
+        !judged(known, None, scene).responsive.is_empty()
+    }
+
+    fn judged(known: Places, pointer: Option<Point<InWindow>>, scene: impl Fn(i32, i32, i32) -> bool) -> Places {
         const STEP: i32 = 50;
         let at = |time: i32| frame(|x, y| scene(x, y, time));
-        let (mut judge, mut time) = (PixelJudge::new(at(-60), at(-1), known, false), 0);
+        let (mut judge, mut time) = (PixelJudge::new(at(-60), at(-1), known, pointer, false), 0);
         while judge.is_undecided() {
             time += STEP;
             judge.record(at(time), Duration::from_millis(STEP as u64), false);
         }
-        judge.has_response() && !judge.conclude(&at(time + 1)).responsive.is_empty()
+        judge.conclude(&at(time + 1))
     }
 
     fn response(x: i32, y: i32, time: i32) -> bool {
@@ -264,7 +309,16 @@ mod tests {
 
     #[test]
     fn a_place_that_has_changed_by_itself_before_is_no_evidence() {
-        let known = Places { noisy: vec![Rect::new(240, 180, 6, 10)], responsive: Vec::new() };
+        let known = Places { noisy: vec![Rect::new(240, 180, 6, 10)], ..Places::default() };
         assert!(!confirms(known, response));
+    }
+
+    #[test]
+    fn a_change_away_from_the_pointer_must_come_at_once() {
+        let counts = |x: i32, delay: i32| {
+            let scene = |x, y, time| response(x, y, time - delay);
+            !judged(Places::default(), Some(Point::new(x, 180)), scene).responsive.is_empty()
+        };
+        assert_eq!([counts(20, 0), counts(20, 120), counts(240, 120)], [true, false, true]);
     }
 }

@@ -58,14 +58,14 @@ impl PixelWatch {
         self.found.as_ref().map(|found| found.area)
     }
 
-    /// Called just before the input.
-    pub fn begin(&mut self, desktop: &Desktop, view: &View) {
+    /// Called just before the input, which has no `pointer` if it is keys.
+    pub fn begin(&mut self, desktop: &Desktop, view: &View, pointer: Option<Point<InWindow>>) {
         let window = &view.window;
         let ready = self.area().and_then(|area| desktop.pixels().frame(window, area));
         let Some((found, ready)) = self.found.clone().zip(ready) else { return self.switch_off() };
         let known = desktop.trees().volatility(std::slice::from_ref(window)).remove(&window.id);
         let is_awaited = known.is_some_and(|known| known.outstanding() == Outstanding::Response);
-        let mut judge = PixelJudge::new(found, ready, desktop.pixels().places(window), is_awaited);
+        let mut judge = PixelJudge::new(found, ready, desktop.pixels().places(window), pointer, is_awaited);
         window.popups.iter().filter(|popup| popup.tooltip).for_each(|popup| judge.hide(popup.bounds));
         let menus = view.is_treeless().then(|| window.popups.iter().map(|popup| popup.bounds).collect());
         self.input = Some(Input { judge, latest: desktop.deadline.now(), menus });

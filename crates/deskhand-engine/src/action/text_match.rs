@@ -40,10 +40,27 @@ pub fn is_formatted(wanted: &str, now: &str) -> bool {
     })
 }
 
-/// Whether `now` is `wanted` as a calculator shows it, with the proper signs for those that a keyboard has.
+/// Whether `wanted` is arithmetic and `now` is that as a calculator shows it, with the proper signs for those that a keyboard has.
 pub fn is_typeset(wanted: &str, now: &str) -> bool {
     let is_same = |(own, shown)| own == shown || matches!((own, shown), ('*', '×') | ('/', '÷') | ('-', '−'));
-    wanted.chars().count() == now.chars().count() && wanted.chars().zip(now.chars()).all(is_same)
+    is_arithmetic(wanted)
+        && wanted.chars().count() == now.chars().count()
+        && wanted.chars().zip(now.chars()).all(is_same)
+}
+
+/// It has a number, and no words but the names of functions and constants. A date has the form of a sum, and is none.
+fn is_arithmetic(text: &str) -> bool {
+    let is_name = |part: &str| {
+        let word = part.trim_end_matches(|own: char| !own.is_alphabetic());
+        !word.contains(char::is_uppercase) && (word.chars().count() <= 3 || part.ends_with('('))
+    };
+    let is_date = |sign: char| {
+        let parts = text.split(sign).map(|part| part.parse::<u16>().ok().map(|_| part.len()));
+        matches!(parts.collect::<Option<Vec<_>>>().as_deref(), Some([4, 2, 2] | [1 | 2, 1 | 2, 4]))
+    };
+    text.contains(|own: char| own.is_ascii_digit())
+        && text.split_inclusive(|own: char| !own.is_alphabetic()).all(is_name)
+        && !['-', '/'].into_iter().any(is_date)
 }
 
 pub fn alphanumeric(text: &str) -> String {
@@ -127,6 +144,13 @@ mod tests {
         assert!(is_typeset("6*7/2-1", "6×7÷2−1"));
         assert!(["6÷7", "6×", "6×77", "6x7"].iter().all(|now| !is_typeset("6*7", now)));
         assert!(!is_typeset("6×7", "6*7"));
+    }
+
+    #[test]
+    fn only_arithmetic_may_be_typeset() {
+        let is_taken = |text: &str| is_typeset(text, &text.replace('*', "×").replace('/', "÷").replace('-', "−"));
+        assert!(["sqrt(2)*pi", "-5", "10 mod 3 - 1", "100/5/2"].into_iter().all(is_taken));
+        assert!(!["and/or", "AX-1054", "rm *.txt", "page 1/2", "2027-03-14", "3/14/2027"].into_iter().any(is_taken));
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! `--until` and `--until-gone`.
 
 use crate::context::CallContext;
-use crate::locate::{Locator, Matches};
+use crate::locate::{Locator, Matches, gaps};
 use crate::protocol::args::{ActionArgs, ScopeArgs};
 use crate::tree::view::OcrState;
 use deskhand_model::{Code, Error, ErrorKind, Result, States, Window};
@@ -19,6 +19,8 @@ struct Condition {
     held_before: bool,
     /// OCR has read a match, or has failed and so may have missed one. Then not finding one proves nothing.
     was_drawn: Cell<bool>,
+    /// A match was in a tree, which then also tells that it has gone.
+    was_described: Cell<bool>,
     /// Why the latest search proved nothing.
     doubt: RefCell<Option<String>>,
 }
@@ -39,10 +41,11 @@ impl Conditions {
             if let Some(address) = address {
                 let locator = Locator::new(cx, &address.0, &ScopeArgs::default())?;
                 let condition = Condition {
-                    locator,
                     present,
                     held_before: false,
-                    was_drawn: Cell::default(),
+                    was_drawn: Cell::new(locator.is_ref() && locator.is_for_text()),
+                    was_described: Cell::default(),
+                    locator,
                     doubt: RefCell::default(),
                 };
                 // A doubtful reading that becomes a sure one is no news.
@@ -100,6 +103,7 @@ impl Condition {
                     let is_unread = matches!(view.ocr, OcrState::Failed(_)) && self.locator.is_for_text();
                     let is_drawn = is_unread || matches.iter().any(|index| view[*index].is_ocr());
                     self.was_drawn.update(|earlier| earlier || is_drawn);
+                    self.was_described.update(|earlier| earlier || (!matches.is_empty() && !is_drawn));
                     let doubts: Option<Vec<_>> =
                         matches.iter().map(|own| self.locator.doubt_about(&view, *own)).collect();
                     let Some(mut doubts) = doubts else { return Ok(self.present) };
@@ -108,6 +112,11 @@ impl Condition {
                         doubts.insert(0, "OCR cannot prove that a text is gone; wait for one that comes.".into());
                     }
                     proven_absent &= view.is_complete() && doubts.is_empty();
+                    // What was never seen may have come and gone quickly, so this is said and holds nothing up.
+                    let is_unseen = !self.present && !self.was_described.get() && self.locator.is_for_text();
+                    if is_unseen && proven_absent && cx.desktop.has_sent() && gaps::has_opaque(cx, &view) {
+                        doubts.push("The text of --until-gone was never found, and could be in an opaque area.".into());
+                    }
                     self.doubt.replace(doubts.pop().or(self.doubt.take()));
                 }
                 Err(error) if matches!(error.code, Code::StaleRef | Code::WindowNotFound) => {}

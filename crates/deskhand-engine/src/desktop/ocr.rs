@@ -121,8 +121,9 @@ impl Ocr<'_> {
             let Some(part) = picture.cropped(area.bounds.on_screen(origin)) else { return Ok(Vec::new()) };
             let told = Told::within(view, area.bounds);
             let popups = view.window.popups.iter().filter(|popup| popup.tooltip || !area.is_outside_opaque);
-            let covers: Vec<_> =
-                popups.map(|popup| popup.bounds).filter(|popup| !popup.encloses(area.bounds)).collect();
+            let is_cover =
+                |popup: &Rect<InWindow>| popup.intersect(area.bounds).is_some_and(|part| part != area.bounds);
+            let covers: Vec<_> = popups.map(|popup| popup.bounds).filter(is_cover).collect();
             let is_own = |run: &Run| {
                 // What begins or ends at the edge of a popup may go on under it.
                 let reach = run.bounds.moved(-MARGIN, 0).union(run.bounds.moved(MARGIN, 0));

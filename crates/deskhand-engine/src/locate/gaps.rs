@@ -91,6 +91,17 @@ pub fn opaque(cx: &CallContext, view: &Arc<View>, root: usize) -> Result<Gaps> {
     Ok(gaps)
 }
 
+pub fn has_opaque(cx: &CallContext, view: &Arc<View>) -> bool {
+    let (marked, _) = cx.desktop.trees().mark_opaque(view, 0);
+    (0..marked.len()).any(|index| marked[index].is(States::OPAQUE))
+}
+
+/// A note for a diff that found no change, if the window may have drawn one.
+pub fn uncompared(cx: &CallContext, view: &Arc<View>) -> Option<String> {
+    let how = if view.is_read_by_ocr() { "Only the text that OCR reads was" } else { "Nothing was" };
+    has_opaque(cx, view).then(|| format!("{how} compared in opaque areas. Look with `deskhand see --screenshot FILE`."))
+}
+
 /// The error for a search of a view that could not be searched.
 pub fn unsearched(cx: &CallContext, view: &View) -> Error {
     let (cause, offer) = (incomplete_read(view), offer_of_ocr(cx).filter(|_| view.is_treeless()));

@@ -25,6 +25,9 @@ pub struct Changes {
     /// Lines of text, each with the number of rows that come before it.
     #[serde(skip)]
     remarks: Vec<(usize, String)>,
+    /// The rows that are printed on the line of the one before, as the runs of a line of OCR are.
+    #[serde(skip)]
+    continued: Vec<usize>,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]
@@ -136,10 +139,33 @@ impl Changes {
         self.remarks.push((self.rows.len(), line));
     }
 
+    /// Puts the next row on the line of the last.
+    pub fn continue_line(&mut self) {
+        self.continued.push(self.rows.len());
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.rows.len() - self.continued.len()
+    }
+
+    /// The line that begins with a row.
+    fn line(&self, first: usize) -> Option<String> {
+        let last = (first..).find(|index| !self.continued.contains(&(index + 1)))?;
+        let (sign, runs) = match self.rows.get(first..=last)? {
+            [only] => return Some(only.to_string()),
+            runs @ [ChangeRow::Added(_), ..] => ('+', runs),
+            runs => ('-', runs),
+        };
+        let label = |run: &ChangeRow| match run {
+            ChangeRow::Added(row) | ChangeRow::Removed(row) => row.short_label().trim_start().to_owned(),
+            other => other.to_string(),
+        };
+        Some(format!("{sign} ocr {}", runs.iter().map(label).collect::<Vec<_>>().join(" ")))
+    }
+
     pub fn print(&self, out: &mut Printer) {
-        for index in 0..=self.rows.len() {
-            out.lines(self.remarks.iter().filter(|(at, _)| *at == index).map(|(_, line)| line))
-                .lines(self.rows.get(index));
+        for index in (0..=self.rows.len()).filter(|index| !self.continued.contains(index)) {
+            out.lines(self.remarks.iter().filter(|(at, _)| *at == index).map(|(_, line)| line)).lines(self.line(index));
         }
         for AlikeChanges { count, gained, lost } in &self.alike {
             let states: Vec<_> =

@@ -4,6 +4,7 @@ use super::Session;
 use crate::protocol::changes::{AlikeChanges, ChangeRow, Changes, UpdatedRow};
 use crate::tree::condense::{Repeats, label_of, without_rebuilt, without_repeats};
 use crate::tree::diff::Change;
+use crate::tree::ocr::changes::share_line;
 use crate::tree::row::{Row, gets_ref};
 use crate::tree::view::View;
 use deskhand_model::{Result, States};
@@ -25,10 +26,14 @@ pub fn add_changes(
 
     let (removals, others): (Vec<Change>, Vec<Change>) =
         changes.iter().partition(|change| matches!(change, Change::Removed(_)));
-    let room = max_rows.saturating_sub(list.rows.len());
-    let removals = &removals[..removals.len().min(room / 4)];
-    let others = &others[..others.len().min(room - removals.len())];
-    for change in others.iter().chain(removals) {
+    let is_one_line = |one: &Change, next: &Change| share_line(*one, *next, before, after);
+    let room = max_rows.saturating_sub(list.line_count());
+    let removals: Vec<_> = removals.chunk_by(is_one_line).take(room / 4).collect();
+    let lines: Vec<_> = others.chunk_by(is_one_line).take(room - removals.len()).chain(removals).collect();
+    for (place, change) in lines.iter().flat_map(|line| line.iter().enumerate()) {
+        if place > 0 {
+            list.continue_line();
+        }
         list.rows.push(match *change {
             Change::Added(new) => ChangeRow::Added(session.show(after, new)?),
             Change::Removed(old) => {
@@ -47,7 +52,7 @@ pub fn add_changes(
             }
         });
     }
-    let omitted = changes.len() - others.len() - removals.len();
+    let omitted = changes.len() - lines.iter().map(|line| line.len()).sum::<usize>();
     list.omitted += omitted;
     Ok(omitted == 0)
 }

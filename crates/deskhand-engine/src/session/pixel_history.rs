@@ -20,6 +20,7 @@ pub struct PixelHistory {
     last: Option<Frame>,
     noisy: Vec<(Rect<InWindow>, Instant)>,
     responsive: Vec<(Rect<InWindow>, Instant)>,
+    suspect: Vec<Rect<InWindow>>,
 }
 
 /// What has been seen of an area's places.
@@ -29,6 +30,8 @@ pub struct Places {
     pub noisy: Vec<Rect<InWindow>>,
     /// They have changed in response to input, and then stayed as they were.
     pub responsive: Vec<Rect<InWindow>>,
+    /// Their last change came during an action and was not put down to it: a slow response, or the tick of a slow clock.
+    pub suspect: Vec<Rect<InWindow>>,
 }
 
 impl PixelHistories {
@@ -55,11 +58,13 @@ impl PixelHistory {
         // A window that was resized has laid itself out anew.
         let last = self.last.take().filter(|last| last.area == frame.area);
         let noisy = last.map(|last| frame.difference(&[&last], hidden).patches()).unwrap_or_default();
-        self.learn(Places { noisy, responsive: Vec::new() }, now);
+        self.learn(Places { noisy, responsive: Vec::new(), suspect: self.suspect.clone() }, now);
         self.last = hidden.is_empty().then_some(frame);
     }
 
-    pub fn learn(&mut self, Places { noisy, responsive }: Places, now: Instant) {
+    /// The suspect places replace those that were known, and the others add to them.
+    pub fn learn(&mut self, Places { noisy, responsive, suspect }: Places, now: Instant) {
+        self.suspect = at_most_few(suspect);
         for (known, new) in [(&mut self.noisy, noisy), (&mut self.responsive, responsive)] {
             known.retain(|(own, seen)| now < *seen + FORGET_AFTER && !new.iter().any(|new| new.encloses(*own)));
             known.extend(new.into_iter().map(|place| (place, now)));
@@ -72,6 +77,10 @@ impl PixelHistory {
 
     pub fn places(&self) -> Places {
         let bounds = |known: &[(Rect<InWindow>, Instant)]| known.iter().map(|(place, _)| *place).collect();
-        Places { noisy: bounds(&self.noisy), responsive: bounds(&self.responsive) }
+        Places { noisy: bounds(&self.noisy), responsive: bounds(&self.responsive), suspect: self.suspect.clone() }
     }
+}
+
+fn at_most_few(places: Vec<Rect<InWindow>>) -> Vec<Rect<InWindow>> {
+    if places.len() > MAX_PLACES { Vec::from_iter(places.into_iter().reduce(Rect::union)) } else { places }
 }

@@ -43,8 +43,13 @@ pub fn topmost<'a>(window: &'a Window, windows: &'a [Window]) -> &'a Window {
 
 /// The dialogs that are shown for a window, front to back.
 pub fn shown_dialogs<'a>(window: &Window, windows: &'a [Window]) -> impl Iterator<Item = &'a Window> + use<'a> {
-    let parent = Some(window.id);
-    windows.iter().filter(move |dialog| dialog.parent == parent && dialog.on_screen)
+    let window = window.clone();
+    // The dialogs of tkinter.simpledialog name no parent unless they are given one (Python 3.11).
+    let is_own = move |dialog: &Window| match dialog.parent {
+        Some(parent) => parent == window.id,
+        None => !window.is_dialog() && is_dialog_of(dialog, &window),
+    };
+    windows.iter().filter(move |dialog| dialog.on_screen && is_own(dialog))
 }
 
 /// Orders an app's windows by how likely each is to be its main one.

@@ -232,6 +232,32 @@ fn a_wait_sees_text_that_is_drawn_late() {
 }
 
 #[test]
+fn a_diff_keeps_the_runs_of_a_line_together() {
+    let page = |name: &str| (0..6).map(|line| format!("{name} {line}  {name}{line}.txt\n")).collect::<String>();
+    let harness = seen(FakeApp::drawing(page("old").leak()));
+
+    redraw(&harness, &page("new"));
+
+    let diff = harness.run("see --diff");
+    let lines = |sign: &str| diff.text.lines().filter(|line| line.starts_with(sign) && line.contains(".txt")).count();
+    assert_eq!([lines("+ ocr e"), lines("- ocr e"), lines("~")], [6, 6, 0], "{}", diff.text);
+    assert_eq!(diff.envelope["data"]["changes"].as_array().unwrap().len(), 24);
+}
+
+#[test]
+fn what_is_drawn_is_never_said_to_be_unchanged_or_gone_unseen() {
+    let harness = Harness::new();
+    harness.desktop.start(chart());
+    harness.run("see --window-id 1");
+
+    let clicked = harness.run("click Refresh --until-gone Unsaved").text;
+    let diff = harness.run("see --diff").text;
+
+    assert!(clicked.contains("could be in an opaque area"), "{clicked}");
+    assert!(diff.contains("Nothing was compared in opaque areas"), "{diff}");
+}
+
+#[test]
 fn every_run_is_annotated() {
     let harness = seen(FakeApp::drawing("Left        Right"));
     let right_edge = |flags: &str| {

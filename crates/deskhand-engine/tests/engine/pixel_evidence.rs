@@ -1,7 +1,7 @@
 //! Actions in a window with no tree, which are judged by its pixels and read back by OCR.
 
 use crate::harness::*;
-use deskhand_fake::FakeApp;
+use deskhand_fake::{FakeApp, Ui};
 use deskhand_model::Clock;
 use serde_json::{Value, json};
 
@@ -60,6 +60,44 @@ fn a_clock_confirms_no_dead_click_whenever_it_ticks() {
         });
         harness.desktop.clock.sleep(millis(pause));
         assert_eq!(evidence(&harness, DEAD), json!([]), "{pause}");
+    }
+}
+
+#[test]
+fn a_slow_clock_that_ticked_during_one_action_does_not_confirm_the_next() {
+    let show = |status: &'static str| move |ui: &mut Ui| ui.draw(&format!("Live  Next\nDead\n\n\n{status}"));
+    let app =
+        FakeApp::drawing("Live  Next\nDead").on("press Live", show("Finished")).on("press Next", show("TOCK-TOCK"));
+    let harness = seen(app, false);
+    harness.desktop.script(1, |ui| ui.after(millis(500), show("tick tick")));
+    assert_eq!(evidence(&harness, DEAD), json!([]));
+    // What stands for the next tick here comes at the very moment of the input.
+    assert_eq!(evidence(&harness, LIVE), json!([]));
+    // A second prompt change in a row is a response.
+    assert_eq!(evidence(&harness, "click --at 40,10"), json!(["pixel_change"]));
+}
+
+#[test]
+fn without_models_typed_text_is_not_confirmed() {
+    let harness = seen(FakeApp::drawing("$").on("type make all", |ui| ui.draw("$ make")), false);
+    let typed = harness.run("type 'make all'");
+    assert!(typed.effect() == "unverifiable" && typed.text.contains("cannot be read back"), "{}", typed.text);
+}
+
+#[test]
+fn a_new_title_does_not_confirm_a_text_that_was_cut_short() {
+    let editor = FakeApp::drawing("$").on("type make all", |ui| {
+        ui.draw("$ make");
+        ui.window().title = "*Untitled".into();
+    });
+    assert_eq!(evidence(&seen(editor, true), "type 'make all'"), json!([]));
+}
+
+#[test]
+fn a_text_that_is_read_back_by_lookalikes_says_so() {
+    for (shown, is_noted) in [("$ 1.50", false), ("$ 1,50", true)] {
+        let typed = seen(FakeApp::drawing("$").on("type 1.50", move |ui| ui.draw(shown)), true).run("type 1.50");
+        assert_eq!((typed.effect(), typed.text.contains("lookalike")), ("confirmed", is_noted));
     }
 }
 

@@ -25,10 +25,18 @@ fn a_tk_entry_is_found_by_its_label_and_read_back() {
         let typed = run("type swordfish --on Password --return").effect("unverifiable");
         app.logs("submit", "Password");
         assert!(app.last("Password") == "swordfish" && !typed.json.to_string().contains("swordfish"));
+        assert_eq!(run("get textfield:Password").ok().data("value"), "");
     });
     subtests.run("a button beside a label is no field", || {
         run("type 7 --on Stock").refused("NOT_ACTIONABLE");
         assert!(!app.has("click"));
+    });
+    subtests.run("a dialog takes the calls that name no window, until it closes", || {
+        run("click Rename --until 'New name'").confirmed();
+        assert_eq!(run("type Acme --on 'New name'").ok().data("window")["title"], "Rename");
+        run("click OK").ok();
+        app.logs("name", "Acme");
+        assert_eq!(run("see").ok().data("window")["title"], "Tk form");
     });
 }
 

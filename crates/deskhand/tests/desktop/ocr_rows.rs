@@ -15,7 +15,7 @@ fn a_covered_tk_window_is_read_and_operated_by_its_words() {
     let desktop = desktop_with_models();
     desktop.script(&format!("tk_stock.py {}", desktop.path("state.json").display()));
     let state = || serde_json::from_slice::<Value>(&std::fs::read(desktop.path("state.json")).unwrap()).unwrap();
-    desktop.await_window("--window-title Stock", "--text AX-1074");
+    desktop.await_window("--window-title 'Probe form'", "--text AX-1074");
     let _cover = desktop.user_idle_on_top();
 
     let seen = desktop.run("see --timeout 30s").ok();
@@ -34,7 +34,7 @@ fn a_covered_tk_window_is_read_and_operated_by_its_words() {
 
     let clicked = desktop.run(&format!("click {} --until 'Added 1' --timeout 30s", seen.id("Add item"))).confirmed();
     assert_eq!(clicked.row("Added 1")["was"]["name"], "Idle");
-    assert_eq!(state()["added"].as_array().unwrap().len(), 1);
+    assert_eq!(state()["added"], 1);
     desktop.run(&format!("click {} --timeout 30s", seen.id("Idle"))).refused("STALE_REF");
 
     // It is highlighted under the pointer, and then has a focus ring.

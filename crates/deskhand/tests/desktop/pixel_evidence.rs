@@ -1,7 +1,7 @@
 //! Actions in a Tk window and on canvases, which only pixels can confirm.
 
 use crate::desktop;
-use deskhand_testkit::{App, Desktop, eventually};
+use deskhand_testkit::{App, Desktop, eventually, starts};
 use serde_json::json;
 
 const LIVE: [(&str, &str); 2] = [("Add item", "160,155"), ("lamp", "60,235")];
@@ -28,8 +28,8 @@ fn pixels_confirm_live_clicks_and_no_dead_ones() {
     let desktop = desktop();
     let app = tk_form(&desktop, "");
     for live in LIVE {
-        // On a loaded machine a response may come too late to count.
-        eventually(live.0, || is_confirmed(&desktop, &app, live));
+        // On a loaded machine a response may come too late to count, and then the next does not count either.
+        assert!(starts(|| is_confirmed(&desktop, &app, live)), "{live:?}");
     }
     for dead in [DEAD[0], DEAD[2]] {
         assert!(!is_confirmed(&desktop, &app, dead), "{dead:?}");
@@ -43,7 +43,7 @@ fn a_drawing_among_controls_is_judged_by_its_pixels() {
     let desktop = desktop();
     let app = desktop.script("gtk_canvas.py");
     desktop.await_window("--window-title Drawing", "--on button:Print");
-    eventually("a live click is confirmed", || is_confirmed(&desktop, &app, ("live", "100,80")));
+    assert!(starts(|| is_confirmed(&desktop, &app, ("live", "100,80"))));
     assert!(!is_confirmed(&desktop, &app, ("dead", "260,35")));
 }
 
@@ -65,8 +65,6 @@ fn pixels_confirm_no_dead_click_beside_animation_or_under_a_cover() {
             live.len(),
             dead.len()
         );
-        // A covered window that animates gives few frames, in which a sprite seems to jump about.
-        let is_hard = is_covered && options == "noisy";
-        assert!(dead.is_empty() && (is_hard || live.len() > ROUNDS), "{dead:?} {live:?}");
+        assert!(dead.is_empty() && live.len() > ROUNDS, "{dead:?} {live:?}");
     }
 }

@@ -175,6 +175,7 @@ impl See {
             let (changes, count) = self.changes(cx, &seen, view)?;
             (outline.changes, outline.change_count) = (Some(changes), count);
             outline.complete = is_read_whole && seen.is_complete();
+            outline.notes.extend((count == 0).then(|| gaps::uncompared(cx, view)).flatten());
         } else {
             outline.rows = Some(self.list(cx, view, self.rows(cx, view, &lines[1..], &matches)?));
             outline.complete = is_read_whole && !budget.is_cut();

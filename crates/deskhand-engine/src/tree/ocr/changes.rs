@@ -5,6 +5,8 @@ use crate::tree::diff::Change;
 use crate::tree::view::{OcrState, View};
 use std::collections::HashSet;
 
+const FEW: usize = 8;
+
 /// Empty unless both views were read.
 pub fn text_changes(before: &View, after: &View) -> Vec<Change> {
     let (OcrState::Read { all_of: old_scope }, OcrState::Read { all_of: new_scope }) = (&before.ocr, &after.ocr) else {
@@ -31,10 +33,14 @@ pub fn text_changes(before: &View, after: &View) -> Vec<Change> {
     for menu in closed {
         gone.retain(|old| before[*old].bounds.is_none_or(|own| !menu.bounds.encloses(own)));
     }
+    // On a new page, what stood in the same place before is of no interest.
+    let run_count = (0..before.len()).filter(|index| before[*index].is_ocr() && before.is_shown(*index)).count();
+    let is_new_page = gone.len() > FEW && 2 * gone.len() > run_count;
     let mut changes = Vec::new();
     for new in only_in(after, before) {
         let is_replaced = |old: &usize| {
-            before[*old].bounds.zip(after[new].bounds).is_some_and(|(old, new)| old.intersect(new).is_some())
+            !is_new_page
+                && before[*old].bounds.zip(after[new].bounds).is_some_and(|(old, new)| old.intersect(new).is_some())
         };
         changes.push(match gone.iter().position(is_replaced).map(|at| gone.remove(at)) {
             Some(old) if before[old].name != after[new].name => Change::Updated(old, new),
@@ -44,4 +50,14 @@ pub fn text_changes(before: &View, after: &View) -> Vec<Change> {
     }
     changes.extend(gone.into_iter().map(Change::Removed));
     changes
+}
+
+/// Whether two changes are of runs that have come or gone together in one line.
+pub fn share_line(one: Change, next: Change, before: &View, after: &View) -> bool {
+    let (view, one, next) = match (one, next) {
+        (Change::Added(one), Change::Added(next)) => (after, one, next),
+        (Change::Removed(one), Change::Removed(next)) => (before, one, next),
+        _ => return false,
+    };
+    view[one].is_ocr() && view.parent(one) == view.parent(next)
 }

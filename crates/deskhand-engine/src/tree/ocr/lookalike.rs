@@ -16,10 +16,11 @@ fn characters(text: &str) -> Vec<char> {
     tidy(text).replace('…', "...").chars().collect()
 }
 
-/// Whether OCR could have read one as the other. It also adds and drops spaces.
+/// Whether OCR could have read one as the other. It also adds and drops spaces, and reads a button's icon as a plus.
 pub fn equals(read: &str, wanted: &str) -> bool {
     let shapes = |text: &str| characters(text).into_iter().filter(|own| *own != ' ').map(shape);
-    shapes(read).eq(shapes(wanted))
+    let label = read.strip_prefix('+').filter(|label| label.trim_start().starts_with(char::is_uppercase));
+    [Some(read), label].into_iter().flatten().any(|read| shapes(read).eq(shapes(wanted)))
 }
 
 /// How much of a text must match.
@@ -55,10 +56,12 @@ mod tests {
 
     #[test]
     fn only_what_is_drawn_alike_is_alike() {
-        for (read, wanted) in [("AX-1O54", "AX-l054"), ("Save As…", "Save As..."), ("Additem", "Add item")] {
+        for (read, wanted) in
+            [("AX-1O54", "AX-l054"), ("Save As…", "Save As..."), ("Additem", "Add item"), ("+ Add", "Add")]
+        {
             assert!(equals(read, wanted), "{read}");
         }
-        for (read, wanted) in [("AX-1054", "AX-1084"), ("1.5", "15"), ("fail", "fall"), ("Add", "add")] {
+        for (read, wanted) in [("AX-1054", "AX-1084"), ("1.5", "15"), ("fail", "fall"), ("Add", "add"), ("+5", "5")] {
             assert!(!equals(read, wanted), "{read}");
         }
     }
