@@ -6,13 +6,18 @@ use crate::protocol::request::Request;
 use crate::protocol::spec::Spec;
 use crate::services::Services;
 use crate::session::Session;
+use crate::session::scene::Scene;
 use crate::settings::Settings;
 use crate::tree::view::View;
+use clap::Command;
 use deskhand_model::{Deadline, Picture, Platform, Window};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
+
+/// Looks up an operation by its name, for code that the table of operations is itself built on.
+pub type FindOperation = fn(&str) -> Option<(&'static Spec, Command)>;
 
 /// It never changes. Work that needs another deadline or other options gets a copy.
 #[derive(Clone)]
@@ -25,6 +30,7 @@ pub struct CallContext<'a> {
     pub session: Session<'a>,
     /// The operation that is running, which in a batch is the step.
     pub spec: &'static Spec,
+    pub find_operation: FindOperation,
     /// The window that a batch has chosen for this step, in place of the session's.
     pub default_window: Option<Window>,
     /// False where the caller will not be shown the rows that an action changed. Making them anyway would count as
@@ -44,6 +50,7 @@ pub struct CallRecord {
     pub picture_before: Option<Picture>,
     /// The windows of the app as each action found them.
     pub baselines: Vec<Arc<View>>,
+    pub scene: Scene,
 }
 
 impl CallContext<'_> {
@@ -70,6 +77,13 @@ impl CallContext<'_> {
 
     pub fn set_window(&self, window: &Window) {
         self.record.borrow_mut().window = Some(window.clone());
+    }
+
+    /// Notes what a trace needs for a replay of the call.
+    pub fn note(&self, change: impl FnOnce(&mut Scene)) {
+        if self.request.traced {
+            change(&mut self.record.borrow_mut().scene);
+        }
     }
 
     /// Makes a window that of this call, and the default for the session's later calls.

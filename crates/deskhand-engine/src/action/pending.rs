@@ -18,7 +18,7 @@ use super::typing::{Typed, TypingMode, type_text};
 use super::until::{Conditions, Until};
 use crate::context::CallContext;
 use crate::desktop::{Desktop, WorkspaceVisit};
-use crate::locate::{self, Locator, Purpose, gaps};
+use crate::locate::{self, Locator, Purpose, gaps, sighting};
 use crate::protocol::args::{ActionArgs, ElementArgs, Target};
 use crate::protocol::changes::Changes;
 use crate::protocol::effect::{Effect, Evidence};
@@ -63,6 +63,7 @@ impl<'a> PendingAction<'a> {
         let label =
             subject.map(|index| cx.session.show(&view, index)).transpose()?.map(|row| row.label()).unwrap_or_default();
         cx.record.borrow_mut().element.clone_from(&label);
+        let sighted = locator.as_ref().zip(subject).and_then(|(own, index)| sighting::of_match(cx, own, &view, index));
         let windows = cx.desktop.related_windows(&view.window)?;
         let (has_moved, _workspace) = reach_workspace(cx, &view.window, args)?;
         let conditions = Conditions::new(cx, args, &windows)?;
@@ -84,6 +85,11 @@ impl<'a> PendingAction<'a> {
         }
         driver.resume_session()?;
         let found = AppState { windows, views: std::iter::once(driver.view().clone()).chain(others).collect() };
+        cx.note(|scene| {
+            if scene.before.is_none() {
+                (scene.before, scene.subject) = (Some(driver.view().clone()), sighted);
+            }
+        });
         // Most of the time must be left for the input and its effect.
         let reading = cx.desktop.within(cx.deadline().left() / 3);
         let drawn: Vec<_> = found.views.iter().map(|view| reading.ocr().fill_if_likely(view, 0)).collect();
@@ -107,7 +113,9 @@ impl<'a> PendingAction<'a> {
                 .kind(ErrorKind::TargetMismatch));
         }
         let (view, index) = check_ready(self.driver.cx, self.driver.window(), Some(locator), Requirement::Present)?;
-        let element = view[index.unwrap_or_default()].element.clone();
+        let (cx, index) = (self.driver.cx, index.unwrap_or_default());
+        let (element, end) = (view[index].element.clone(), sighting::of_match(cx, locator, &view, index));
+        cx.note(|scene| scene.end = end);
         self.driver.pin(element.clone()).map(|()| element)
     }
 
@@ -153,6 +161,7 @@ impl<'a> PendingAction<'a> {
         if let Some(error) = self.conditions.wait(self.driver.cx, self.driver.window())?.error() {
             return Err(error);
         }
+        self.driver.cx.note(|scene| scene.after = Some(self.driver.view().clone()));
         let report = ActionReport::by_readback(self.description(verb), false, None);
         let (window, changes) = (Some(WindowRef::of(self.driver.window())), Some(Changes::default()));
         Ok(ActionReport { window, changes, ..report }.with_details(InputDetails::default()))
@@ -201,6 +210,7 @@ impl<'a> PendingAction<'a> {
             self.driver.notes.extend(evidence.is_empty().then(|| drawn_typing::why_unread(cx)));
         }
 
+        cx.note(|scene| scene.after = state.view(window.id).cloned());
         let unanswered = self.driver.is_unanswered();
         let AppEnd { may_have_crashed: crashed, exit } =
             AppEnd::observe(cx, &window, &state.windows, unanswered, self.quits);

@@ -79,6 +79,7 @@ impl Engine {
             ),
             session: Session::new(&self.memory, &request.session),
             spec: &entry.spec,
+            find_operation: |name| table::find(name, |_| true).ok().map(|entry| (&entry.spec, entry.command())),
             default_window: None,
             lists_changes: true,
             takes_pictures: false,

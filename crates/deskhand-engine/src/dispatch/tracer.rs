@@ -6,8 +6,11 @@ use crate::op::Entry;
 use crate::protocol::effect::Evidence;
 use crate::protocol::request::Params;
 use crate::protocol::spec::{Exposure, OpKind};
+use crate::session::memory::SessionState;
 use crate::trace::record::{Record, RecordedError, RecordedWindow, VERSION};
 use crate::trace::redact::Redactor;
+use crate::trace::replay::recorder::{Call, restate};
+use crate::trace::replay::step::is_replayed;
 use crate::trace::{Options, Trace};
 use deskhand_model::{Picture, Result, Window};
 use jiff::Timestamp;
@@ -53,9 +56,13 @@ impl Tracer {
         finished: &Finished,
     ) -> Record {
         let (summary, window, mut session) = (&finished.outcome.summary, finished.window.as_ref(), cx.session.state());
-        let mut redactor = Redactor { keeps_text: self.options.text, secrets: &mut session.typed };
+        let SessionState { typed, replay, .. } = &mut *session;
+        let mut redactor = Redactor { keeps_text: self.options.text, secrets: typed };
         let read_back = summary.evidence.iter().flatten().any(|evidence| *evidence == Evidence::Readback);
-        let (params, any_redacted) = redactor.params(&entry.command(), params, read_back);
+        let (spec, command, given, scene) = (&entry.spec, &entry.command(), params, &cx.record.borrow().scene);
+        let (params, any_redacted) = redactor.params(command, given, read_back);
+        let call = Call { spec, command, given, kept: &params, summary, scene, window, strategy: cx.request.strategy };
+        let replay = (finished.exit == 0 && is_replayed(spec)).then(|| restate(&call, &redactor, replay));
         // A message may quote a part of a parameter, and that of a batch may quote any step's.
         let keeps_message = !any_redacted && entry.spec.kind != OpKind::Batch;
         Record {
@@ -81,6 +88,7 @@ impl Tracer {
                 code: error.code,
                 message: keeps_message.then(|| redactor.text(&error.message)),
             }),
+            replay,
         }
     }
 }

@@ -61,7 +61,9 @@ impl Locator {
             (_, referent) => Query::Ref(referent.ok_or_else(|| Error::internal("A ref has no referent."))?),
         };
         let root = scope.root.as_ref().map(|root| cx.session.referent(&root.0, snapshot)).transpose()?.flatten();
-        Ok(Self { query, root, scope: scope.clone() })
+        let locator = Self { query, root, scope: scope.clone() };
+        cx.note(|scene| scene.referents.extend(locator.referent().cloned()));
+        Ok(locator)
     }
 
     /// The ref that ties it to a window.

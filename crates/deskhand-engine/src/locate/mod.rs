@@ -9,6 +9,7 @@ pub mod label;
 mod locator;
 pub mod matching;
 mod no_match;
+pub mod sighting;
 pub mod surface;
 mod target;
 pub mod text_search;

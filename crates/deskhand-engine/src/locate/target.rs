@@ -31,6 +31,7 @@ pub fn window(cx: &CallContext, target: &Target, implied: Option<WindowId>, purp
 fn resolve(cx: &CallContext, target: &Target, implied: Option<WindowId>, purpose: Purpose) -> Result<Window> {
     let (mut windows, denied) = cx.desktop.partition_with_stand_ins()?;
     let stand_ins: Vec<_> = windows.extract_if(.., |window| window.is_stand_in()).collect();
+    note_windows(cx, &windows);
     let remembered = cx.default_window.clone().or_else(|| cx.session.state().target.clone());
     let meant = implied.or(remembered.as_ref().filter(|_| target.is_empty()).map(|last| last.id));
     let is_meant = |window: &&Window| {
@@ -61,6 +62,12 @@ fn resolve(cx: &CallContext, target: &Target, implied: Option<WindowId>, purpose
     };
     cx.session.set_target(window);
     Ok(window.clone())
+}
+
+fn note_windows(cx: &CallContext, windows: &[Window]) {
+    if !cx.desktop.has_sent() {
+        cx.note(|scene| scene.windows = windows.to_vec());
+    }
 }
 
 /// Whether a target that names no open window may mean an app that runs without any.
@@ -124,6 +131,7 @@ fn active(cx: &CallContext) -> Result<Option<Window>> {
 pub fn app_windows(cx: &CallContext, target: &Target, purpose: Purpose, exact: bool) -> Result<Vec<Window>> {
     let (mut all, denied) = cx.desktop.partition_with_stand_ins()?;
     let stand_ins: Vec<_> = all.extract_if(.., |window| window.is_stand_in()).collect();
+    note_windows(cx, &all);
     let target = &by_window_name(cx, target, &all, &denied)?;
     let named: Vec<_> = match target.is_empty() {
         true => {

@@ -1,6 +1,8 @@
 use super::prelude::*;
 use crate::files;
 use crate::trace::record::Record;
+use crate::trace::replay::script::{Input, Script};
+use crate::trace::replay::{batch, python};
 use crate::trace::{Trace, page};
 use serde_json::Value;
 
@@ -14,7 +16,7 @@ pub struct Show {
     limit: u32,
 }
 
-/// Write a named session's trace as one HTML page, with its pictures inside
+/// Write a named session's trace as one HTML page with its pictures inside, or as steps that replay it
 #[derive(Args)]
 pub struct Export {
     /// The session [default: that of --session]
@@ -22,6 +24,28 @@ pub struct Export {
     /// The file to write
     #[arg(long, value_name = "PATH")]
     out: OutputFile,
+    /// A page, JSON for `batch`, or a test for the Python SDK [default: html]
+    #[arg(long)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Format {
+    #[default]
+    Html,
+    Batch,
+    Python,
+}
+
+impl Format {
+    /// What its files are called, and their extensions.
+    fn file(self) -> (&'static str, &'static [&'static str]) {
+        match self {
+            Self::Html => ("an HTML", &["html", "htm"]),
+            Self::Batch => ("a JSON", &["json"]),
+            Self::Python => ("a Python", &["py"]),
+        }
+    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -49,8 +73,24 @@ pub struct ExportedTrace {
     count: usize,
     /// Lines of the trace that could not be read
     damaged: usize,
+    /// Absent for a page
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replay: Option<ExportedReplay>,
     #[serde(skip)]
     heading: String,
+    #[serde(skip)]
+    format: Format,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ExportedReplay {
+    /// With its waits and checks
+    steps: usize,
+    /// The steps that could not be exported. The replay fails until they are written or removed
+    todo: usize,
+    inputs: Vec<Input>,
+    /// Each place where the replay may differ from what happened
+    notes: Vec<String>,
 }
 
 impl Op for Show {
@@ -61,6 +101,7 @@ impl Op for Show {
     fn run(self, cx: &CallContext) -> Result<TraceListing> {
         let session = self.name.as_deref().unwrap_or(&cx.request.session);
         let (mut records, damaged) = Trace::read(&cx.settings.state, session)?;
+        records.iter_mut().filter_map(Value::as_object_mut).for_each(|record| drop(record.shift_remove("replay")));
         let omitted = records.len().saturating_sub(self.limit as usize);
         let (heading, lines) = (page::heading(&records, damaged), page::lines(&records).skip(omitted).collect());
         Ok(TraceListing {
@@ -82,8 +123,11 @@ impl Output for TraceListing {
 }
 
 impl Op for Export {
-    const SPEC: Spec =
-        Spec::managing("trace export", OpKind::LocalFiles, &["trace export invoices --out invoices.html"]);
+    const SPEC: Spec = Spec::managing(
+        "trace export",
+        OpKind::LocalFiles,
+        &["trace export invoices --out invoices.html", "trace export invoices --format python --out test_invoices.py"],
+    );
 
     type Output = ExportedTrace;
 
@@ -91,18 +135,55 @@ impl Op for Export {
         let (session, state) = (self.name.as_deref().unwrap_or(&cx.request.session), &cx.settings.state);
         let (records, damaged) = Trace::read(state, session)?;
         let path = self.out.resolve(&cx.request.caller);
-        if path.is_file() && path.extension().is_none_or(|extension| extension != "html" && extension != "htm") {
-            let message = format!("{} exists, and is not an HTML file.", files::shown(&path));
-            return Err(Code::InvalidArgs.error(message, "Give --out a name that ends in .html."));
+        let format = self.format.unwrap_or_default();
+        let (kind, extensions) = format.file();
+        if path.is_file() && path.extension().is_none_or(|own| extensions.iter().all(|known| own != *known)) {
+            let message = format!("{} exists, and is not {kind} file.", files::shown(&path));
+            return Err(Code::InvalidArgs.error(message, format!("Give --out a name that ends in .{}.", extensions[0])));
         }
-        files::write(&path, page::html(&Trace::of(state, session), session, &records, damaged).as_bytes())?;
+        let script = (format != Format::Html).then(|| Script::of(&records, damaged, cx.find_operation));
+        let text = match &script {
+            None => page::html(&Trace::of(state, session), session, &records, damaged),
+            Some(script) if script.steps().next().is_none() => return Err(nothing_to_replay(session, script)),
+            Some(script) if format == Format::Batch => batch::write(script),
+            Some(script) => python::write(script, session),
+        };
+        files::write(&path, text.as_bytes())?;
+        let replay = script.map(|own| ExportedReplay {
+            steps: own.steps().count(),
+            todo: own.todos(),
+            inputs: own.inputs,
+            notes: own.notes,
+        });
         let (path, heading) = (path.to_string_lossy().into(), page::heading(&records, damaged));
-        Ok(ExportedTrace { session: session.into(), path, count: records.len(), damaged, heading })
+        Ok(ExportedTrace { session: session.into(), path, count: records.len(), damaged, replay, heading, format })
     }
+}
+
+fn nothing_to_replay(session: &str, script: &Script) -> Error {
+    let notes: String = script.notes.iter().map(|note| format!("\n  {note}")).collect();
+    let message =
+        format!("The trace of {} has no action or check that succeeded and can be replayed.{notes}", word(session));
+    Code::InvalidArgs.error(message, "`deskhand trace show` lists what it has. Record the session again.")
 }
 
 impl Output for ExportedTrace {
     fn print(&self, out: &mut Printer) {
-        out.line(format_args!("wrote {}: {}", quoted(&self.path), self.heading));
+        let steps = self.replay.as_ref().map(|replay| format!("{} from ", plural(replay.steps, "step")));
+        out.line(format_args!("wrote {}: {}{}", quoted(&self.path), steps.unwrap_or_default(), self.heading));
+        let Some(replay) = &self.replay else { return };
+        for Input { name, description, .. } in &replay.inputs {
+            let how = if self.format == Format::Python { python::variable_of(name) } else { format!("--input {name}") };
+            out.line(format_args!("needs {how}=TEXT: {description}"));
+        }
+        out.notes(&replay.notes);
+    }
+
+    fn summary(&self) -> Summary {
+        let todo = self.replay.as_ref().map(|replay| replay.todo).filter(|todo| *todo > 0);
+        let warning = todo.map(|todo| {
+            format!("The replay lacks {}, and fails until you write or remove each.", plural(todo, "step"))
+        });
+        Summary { warnings: warning.into_iter().collect(), ..Summary::default() }
     }
 }

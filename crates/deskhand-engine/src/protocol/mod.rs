@@ -10,6 +10,7 @@ pub mod menu;
 mod misnomers;
 pub mod output;
 pub mod params;
+pub mod placeholder;
 pub mod printer;
 pub mod report;
 pub mod request;

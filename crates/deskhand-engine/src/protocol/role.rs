@@ -71,6 +71,13 @@ pub fn is_integer(arg: &Arg) -> bool {
     has_type::<Duration>(arg) || has_type::<u32>(arg) || has_type::<i32>(arg) || has_type::<ScreenIndex>(arg)
 }
 
+/// Whether it is a number, a switch or a choice.
+pub fn is_plain(arg: &Arg) -> bool {
+    is_integer(arg)
+        || matches!(arg.get_action(), ArgAction::SetTrue)
+        || arg.get_value_parser().possible_values().is_some()
+}
+
 impl ParamRole {
     pub fn of(arg: &Arg) -> Self {
         let roles = [
@@ -99,10 +106,8 @@ impl ParamRole {
             (TypeId::of::<[i32; 5]>(), Self::Public),
         ];
         let parser = arg.get_value_parser();
-        let is_plain =
-            || is_integer(arg) || matches!(arg.get_action(), ArgAction::SetTrue) || parser.possible_values().is_some();
         let known = roles.into_iter().find(|(id, _)| parser.type_id() == *id);
-        known.map_or_else(|| if is_plain() { Self::Public } else { Self::Private }, |(_, role)| role)
+        known.map_or_else(|| if is_plain(arg) { Self::Public } else { Self::Private }, |(_, role)| role)
     }
 
     pub fn is_file(self) -> bool {

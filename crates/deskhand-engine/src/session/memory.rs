@@ -5,6 +5,7 @@ use super::pages::LongResults;
 use super::pixel_history::PixelHistories;
 use super::readings::Readings;
 use super::refs::{RefNumbers, Refs};
+use super::scene::ReplayMemory;
 use super::volatility::Volatility;
 use crate::picture::Framing;
 use crate::tree::address::Ref;
@@ -61,6 +62,7 @@ pub struct SessionState {
     pub clipboards: HashMap<String, Contents>,
     /// What it has typed lately, which its trace must not show even where an app repeats it.
     pub typed: Vec<String>,
+    pub replay: ReplayMemory,
     /// It has been told how to install OCR.
     pub knows_of_ocr: bool,
     pub long_results: LongResults,

@@ -7,6 +7,7 @@ pub mod pages;
 pub mod pixel_history;
 pub mod readings;
 pub mod refs;
+pub mod scene;
 pub mod volatility;
 
 pub use changes::add_changes;

@@ -3,6 +3,7 @@
 pub mod page;
 pub mod record;
 pub mod redact;
+pub mod replay;
 mod store;
 
 pub use store::{Options, Trace};

@@ -1,5 +1,6 @@
 //! The stored form of one operation.
 
+use super::replay::step::Restated;
 use crate::protocol::effect::{Effect, Evidence};
 use crate::protocol::request::Params;
 use deskhand_model::{Code, Delivery, Disturbance, Role, Route, WindowId};
@@ -45,6 +46,10 @@ pub struct Record {
     pub changes: Vec<RecordedChange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<RecordedError>,
+    /// Only exports read it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
+    pub replay: Option<Restated>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -11,7 +11,7 @@ use clap::Command;
 use deskhand_model::Chord;
 use serde_json::Value;
 
-const REDACTED: &str = "[redacted]";
+pub const REDACTED: &str = "[redacted]";
 /// Shorter texts turn up everywhere by chance.
 const MIN_ECHO_LENGTH: usize = 3;
 const MAX_REMEMBERED: usize = 256;
@@ -54,12 +54,24 @@ impl Redactor<'_> {
 
     /// The text, unless it repeats a secret.
     pub fn text(&self, text: &str) -> String {
+        if self.repeats(text) { REDACTED } else { text }.into()
+    }
+
+    pub fn repeats(&self, text: &str) -> bool {
         // Rows escape what they quote, and addresses change its case.
         let lower = text.to_lowercase();
         let is_repeated = |secret: &String| {
             [secret.clone(), escaped(secret, true)].iter().any(|form| lower.contains(&form.to_lowercase()))
         };
-        if self.secrets.iter().any(is_repeated) { REDACTED } else { text }.into()
+        self.secrets.iter().any(is_repeated)
+    }
+
+    /// Whether a word of the text is in a secret, as where an app shows only the start of one.
+    pub fn shares_a_word(&self, text: &str) -> bool {
+        let lower = text.to_lowercase();
+        let mut words =
+            lower.split(|own: char| !own.is_alphanumeric()).filter(|own| own.chars().count() >= MIN_ECHO_LENGTH);
+        words.any(|word| self.secrets.iter().any(|secret| secret.to_lowercase().contains(word)))
     }
 
     fn scrub(&self, value: &mut Value) {

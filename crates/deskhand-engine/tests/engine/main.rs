@@ -24,6 +24,7 @@ mod policy;
 mod policy_table;
 mod redaction;
 mod refs;
+mod replay;
 mod routes;
 mod sample_desktop;
 mod selectors;

@@ -641,6 +641,24 @@ class TraceRecord(Model):
     error: RecordedError | None
 
 
+class ReplayInput(Model):
+    """A text that was redacted, and that a replay must be given."""
+
+    name: str
+    description: str
+    """Where it is first used."""
+
+
+class ExportedReplay(Model):
+    steps: int
+    """With its waits and checks."""
+    todo: int
+    """The steps that could not be exported. The replay fails until they are written or removed."""
+    inputs: list[ReplayInput]
+    notes: list[str]
+    """Each place where the replay may differ from what happened."""
+
+
 class SeeResult(Result):
     """The result of `see`."""
 
@@ -1100,6 +1118,8 @@ class TraceExportResult(Result):
     """The number of operations."""
     damaged: int
     """Lines of the trace that could not be read."""
+    replay: ExportedReplay | None
+    """Absent for a page."""
     app: str
     window: WindowRef | None
 

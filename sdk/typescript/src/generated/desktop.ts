@@ -275,6 +275,8 @@ export interface TraceExportOptions extends CallOptions {
   name?: string | undefined;
   /** The file to write */
   out: string;
+  /** A page, JSON for `batch`, or a test for the Python SDK [default: html] */
+  format?: "html" | "batch" | "python" | undefined;
   /** Bound on the whole call, in ms [default: 3s] */
   timeout?: number | undefined;
 }
@@ -533,9 +535,9 @@ export abstract class DesktopOperations extends Scope {
     return await this[run]("trace_show", named(["name"], args));
   }
 
-  /** Write a named session's trace as one HTML page, with its pictures inside */
+  /** Write a named session's trace as one HTML page with its pictures inside, or as steps that replay it */
   traceExport(name: string, options: TraceExportOptions): Promise<results.TraceExportResult>;
-  /** Write a named session's trace as one HTML page, with its pictures inside */
+  /** Write a named session's trace as one HTML page with its pictures inside, or as steps that replay it */
   traceExport(options: TraceExportOptions): Promise<results.TraceExportResult>;
   async traceExport(...args: unknown[]): Promise<results.TraceExportResult> {
     return await this[run]("trace_export", named(["name"], args));

@@ -461,6 +461,23 @@ export interface TraceRecord {
   error?: RecordedError;
 }
 
+/** A text that was redacted, and that a replay must be given */
+export interface ReplayInput {
+  name: string;
+  /** Where it is first used */
+  description: string;
+}
+
+export interface ExportedReplay {
+  /** With its waits and checks */
+  steps: number;
+  /** The steps that could not be exported. The replay fails until they are written or removed */
+  todo: number;
+  inputs: ReplayInput[];
+  /** Each place where the replay may differ from what happened */
+  notes: string[];
+}
+
 /** The result of `see` */
 export interface SeeResult extends Result {
   /** The screen that the picture is of, in place of a window */
@@ -881,6 +898,8 @@ export interface TraceExportResult extends Result {
   count: number;
   /** Lines of the trace that could not be read */
   damaged: number;
+  /** Absent for a page */
+  replay?: ExportedReplay;
   app: string;
   window?: WindowRef;
 }

@@ -445,6 +445,8 @@ export interface BatchOptions extends CallOptions, SeeTargetGroup {
   observe?: "diff" | "full" | "none" | undefined;
   /** Go on after a step has failed */
   keepGoing?: boolean | undefined;
+  /** The text for an input that steps name, as those of `trace export` do; may be given again */
+  input?: string | readonly string[] | undefined;
   /** The steps are this vendor's computer-use actions */
   dialect?: "anthropic" | "openai" | "gemini" | undefined;
   /** Give every step foreground */

@@ -1,4 +1,5 @@
 use crate::action::driver::Driver;
+use crate::locate::sighting;
 use crate::protocol::values::{Coords, NumberList};
 use deskhand_model::{Button, Code, ErrorKind, Gesture, InWindow, InputEvent, OnScreen, Point, Result};
 use std::time::Duration;
@@ -36,6 +37,7 @@ pub fn to_window_point(
             .error(message, "Points count from the top left of the window; for others pass --coords.")
             .kind(ErrorKind::OutsideWindow));
     }
+    sighting::note_point(driver.cx, driver.view(), point);
     Ok(point)
 }
 

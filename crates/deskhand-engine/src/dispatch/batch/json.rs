@@ -6,7 +6,9 @@ use deskhand_model::{Code, Result};
 use serde_json::Value;
 
 const MAX_BYTES: usize = 1 << 20;
-const MAX_STEPS: usize = 64;
+pub const MAX_STEPS: usize = 64;
+/// An export has a whole session in it, with waits and checks between its actions.
+pub const MAX_REPLAYED_STEPS: usize = 10_000;
 
 pub fn parse(field: &str, text: &str) -> Result<Value> {
     if text.len() > MAX_BYTES {
@@ -51,7 +53,7 @@ fn step_at_end(text: &[u8]) -> Option<usize> {
 }
 
 /// The items of a list of steps.
-pub fn items(list: Value, field: &str) -> Result<Vec<Value>> {
+pub fn items(list: Value, field: &str, max: usize) -> Result<Vec<Value>> {
     let items = match list {
         Value::Array(items) => items,
         Value::Object(_) => vec![list],
@@ -62,15 +64,15 @@ pub fn items(list: Value, field: &str) -> Result<Vec<Value>> {
                 .detail("field", field));
         }
     };
-    limit(items.len(), field).map(|()| items)
+    limit(items.len(), field, max).map(|()| items)
 }
 
-pub fn limit(count: usize, field: &str) -> Result<()> {
-    if count > MAX_STEPS {
-        let message = format!("The field {field} has {count} items, and the limit is {MAX_STEPS}.");
+pub fn limit(count: usize, field: &str, max: usize) -> Result<()> {
+    if count > max {
+        let message = format!("The field {field} has {count} items, and the limit is {max}.");
         return Err(Code::LimitExceeded
             .error(message, "Send them in parts.")
-            .detail("step", MAX_STEPS + 1)
+            .detail("step", max + 1)
             .detail("field", field));
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! Runs many operations as one call.
 
 mod dialect;
+mod inputs;
 mod json;
 mod observation;
 mod plan;
@@ -13,14 +14,16 @@ use crate::context::CallContext;
 use crate::op::{Entry, Op};
 use crate::protocol::args::Target;
 use crate::protocol::params::items_mut;
+use crate::protocol::placeholder::REPLAY_VERSION;
 use crate::protocol::request::Params;
 use crate::protocol::role::NotInCoreTools;
 use crate::protocol::spec::{Exposure, OpKind, Spec};
-use crate::protocol::values::{Foreground, Json};
+use crate::protocol::values::{Foreground, Json, TypedText};
 use crate::text::brief;
 use clap::{ArgAction, Args};
 use deskhand_model::{Code, Platform, Result};
 use dialect::Dialect;
+use inputs::Inputs;
 use observation::Observe;
 use plan::Plan;
 use report::BatchReport;
@@ -43,6 +46,12 @@ pub struct Batch {
     /// Go on after a step has failed
     #[arg(long)]
     keep_going: bool,
+    /// The text for an input that steps name, as those of `trace export` do; may be given again
+    #[arg(long, value_name = "NAME=TEXT", add = NotInCoreTools)]
+    input: Vec<TypedText>,
+    /// The version of an exported batch, which may have more steps than others
+    #[arg(long, hide = true)]
+    replay: Option<u32>,
     /// The steps are this vendor's computer-use actions
     #[arg(long, add = NotInCoreTools)]
     dialect: Option<Dialect>,
@@ -130,11 +139,18 @@ impl Batch {
 
     fn plan(&self, cursor: Option<[i32; 2]>, platform: Platform) -> Result<Plan> {
         let json = |field, text: &Option<Json>| text.as_ref().map_or(Ok(json!([])), |text| json::parse(field, text));
+        if self.replay > Some(REPLAY_VERSION) {
+            return Err(Code::NotSupported.error("A later deskhand exported this batch.", "Run it with that version."));
+        }
+        let (mut steps, mut predicates) = (json("steps", &self.steps)?, json("verify", &self.verify)?);
+        let mut inputs = Inputs::new(&self.input)?;
+        [&mut steps, &mut predicates].into_iter().for_each(|list| inputs.fill(list));
+        inputs.finish()?;
         let steps = match self.dialect {
-            Some(dialect) => dialect.steps(json("steps", &self.steps)?, cursor, platform)?,
-            None => Step::all(json("steps", &self.steps)?)?,
+            Some(dialect) => dialect.steps(steps, cursor, platform)?,
+            None => Step::all(steps, if self.replay.is_some() { json::MAX_REPLAYED_STEPS } else { json::MAX_STEPS })?,
         };
-        let predicates = Step::predicates(json("verify", &self.verify)?)?;
+        let predicates = Step::predicates(predicates)?;
         Plan::new(steps, predicates, &self.target, self.foreground, self.keep_going, self.observe.unwrap_or_default())
     }
 }

@@ -1,13 +1,15 @@
 //! One step or predicate of a batch.
 
-use super::json::{fields, items};
+use super::json::{MAX_STEPS, fields, items};
 use crate::dispatch::lookup;
 use crate::op::{Call, Entry};
 use crate::protocol::args::Target;
 use crate::protocol::params::{self, Given};
+use crate::protocol::placeholder::TODO;
 use crate::protocol::request::Params;
 use crate::protocol::role::ParamRole;
 use crate::protocol::values::NumberList;
+use crate::text::{cut, escaped};
 use crate::tree::address::Address;
 use clap::Args;
 use deskhand_model::{Code, Error, Result};
@@ -42,14 +44,19 @@ impl Step {
         Self { number, entry, params: entry.coerce(params), kind }
     }
 
-    pub fn all(list: Value) -> Result<Vec<Self>> {
+    pub fn all(list: Value, max: usize) -> Result<Vec<Self>> {
         let step = |(item, number): (Value, usize)| {
             let mut params = fields(item).map_err(|error| blame(&format!("Step {number}"), number, &error))?;
+            if let Some(why) = params.get(TODO).and_then(Value::as_str).filter(|_| !params.contains_key("op")) {
+                let error =
+                    Code::InvalidArgs.error(escaped(cut(why, 300).0, false), "Write that step yourself, or remove it.");
+                return Err(blame(&format!("Step {number} is yet to be written"), number, &error));
+            }
             let entry = entry_named(params.shift_remove("op").as_ref())
                 .map_err(|error| blame(&format!("Step {number}"), number, &error))?;
             Ok(Self::new(number, entry, params, Kind::Plain))
         };
-        items(list, "steps")?.into_iter().zip(1..).map(step).collect()
+        items(list, "steps", max)?.into_iter().zip(1..).map(step).collect()
     }
 
     pub fn predicates(list: Value) -> Result<Vec<Self>> {
@@ -58,7 +65,7 @@ impl Step {
             let step = |params| Self::new(number, entry, params, Kind::Predicate);
             fields(item).map(step).map_err(|error| step(Params::new()).blame(&error))
         };
-        items(list, "verify")?.into_iter().zip(1..).map(predicate).collect()
+        items(list, "verify", MAX_STEPS)?.into_iter().zip(1..).map(predicate).collect()
     }
 
     pub fn parse(&self) -> Result<Call> {

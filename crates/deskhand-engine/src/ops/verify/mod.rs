@@ -118,9 +118,11 @@ impl Op for Verify {
         let (began, predicates, wanted) = (cx.deadline().now(), self.predicates(), self.stable_samples.unwrap_or(2));
         let locator =
             self.element.on.as_ref().map(|address| Locator::new(cx, address, &self.element.scope)).transpose()?;
-        let mut checker = Checker::new(cx, &self.target, locator, &predicates);
+        let mut checker = Checker::new(cx, &self.target, locator.clone(), &predicates);
         let Samples { last: Sample { findings, .. }, count, stable } = sample_until_stable(cx, &mut checker, wanted)?;
         let elapsed_ms = cx.deadline().since(began).as_millis() as u64;
+
+        locator.iter().for_each(|locator| locate::sighting::note_again(cx, locator));
 
         let is_unstable = overall(&findings) == Status::Satisfied && stable < wanted;
         let status = if is_unstable { Status::Unknown } else { overall(&findings) };

@@ -911,6 +911,7 @@ class WindowOperations(Runner):
         verify: Sequence[Mapping[str, Any]] | None = None,
         observe: Literal["diff", "full", "none"] | None = None,
         keep_going: bool | None = None,
+        input: str | Sequence[str] | None = None,
         dialect: Literal["anthropic", "openai", "gemini"] | None = None,
         foreground: bool | None = None,
         timeout: float | None = None,
@@ -923,6 +924,7 @@ class WindowOperations(Runner):
         verify: Predicates that must hold afterwards, as in [{"text":"Saved"}]
         observe: What to show at the end [default: diff]
         keep_going: Go on after a step has failed
+        input: The text for an input that steps name, as those of trace export do; may be given again
         dialect: The steps are this vendor's computer-use actions
         foreground: Give every step foreground
         timeout: Bound on the whole call, in seconds [default: the sum of the steps']
@@ -932,6 +934,7 @@ class WindowOperations(Runner):
             "verify": verify,
             "observe": observe,
             "keep_going": keep_going,
+            "input": input,
             "dialect": dialect,
             "foreground": foreground,
             "timeout_ms": milliseconds(timeout),
@@ -2155,17 +2158,20 @@ class DesktopOperations(WindowOperations):
         name: str | None = None,
         *,
         out: StrPath,
+        format: Literal["html", "batch", "python"] | None = None,
         timeout: float | None = None,
     ) -> results.TraceExportResult:
-        """Write a named session's trace as one HTML page, with its pictures inside.
+        """Write a named session's trace as one HTML page with its pictures inside, or as steps that replay it.
 
         name: The session [default: that of session]
         out: The file to write
+        format: A page, JSON for batch, or a test for the Python SDK [default: html]
         timeout: Bound on the whole call, in seconds [default: 3s]
         """
         return await self._run(results.TraceExportResult, "trace_export", {
             "name": name,
             "out": absolute(out),
+            "format": format,
             "timeout_ms": milliseconds(timeout),
         })
 

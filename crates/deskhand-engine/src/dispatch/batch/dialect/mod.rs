@@ -6,7 +6,7 @@ mod call;
 mod gemini;
 mod openai;
 
-use super::json::{fields, items, limit};
+use super::json::{MAX_STEPS, fields, items, limit};
 use super::step::{Kind, Step, Vendor, blame};
 use crate::context::CallContext;
 use crate::dispatch::lookup;
@@ -38,11 +38,11 @@ impl Dialect {
     pub fn steps(self, given: Value, cursor: Option<[i32; 2]>, platform: Platform) -> Result<Vec<Step>> {
         let blamed = |number: usize, error: Error| blame(&format!("Step {number}"), number, &error);
         let mut actions = Vec::new();
-        for item in items(given, "steps")? {
+        for item in items(given, "steps", MAX_STEPS)? {
             actions.extend(call::actions(item).map_err(|error| blamed(actions.len() + 1, error))?);
         }
         let (count, mut devices, mut steps) = (actions.len(), Devices { cursor, ..Devices::default() }, Vec::new());
-        limit(count, "steps")?;
+        limit(count, "steps", MAX_STEPS)?;
         for (fields, number) in actions.into_iter().zip(1..) {
             let action = Action { fields, devices: &mut devices, platform };
             steps.extend(self.translate(action, number).map_err(|error| blamed(number, error))?);
