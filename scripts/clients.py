@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from desk import Desk, comes_true, desk
+from desk import Desk, comes_true
 from scripted_model import ANSWER, PORT
 from steps import file, menu, typed
 
@@ -65,13 +65,13 @@ def set_up(do: Desk, client: str) -> str:
 
 
 def codex(model: str, do: Desk) -> list[str]:
-    do.write(".codex/config.toml", CODEX_CONFIG + set_up(do, "codex"))
+    do.write(f"{do.home}/.codex/config.toml", CODEX_CONFIG + set_up(do, "codex"))
     approve = 'mcp_servers.deskhand.default_tools_approval_mode="approve"'
     return ["codex", "exec", "--skip-git-repo-check", "--model", model, "-c", approve, "Write the note."]
 
 
 def gemini(do: Desk) -> list[str]:
-    do.write(".gemini/settings.json", json.dumps(GEMINI_SETTINGS | json.loads(set_up(do, "gemini-cli"))))
+    do.write(f"{do.home}/.gemini/settings.json", json.dumps(GEMINI_SETTINGS | json.loads(set_up(do, "gemini-cli"))))
     variables = [f"GOOGLE_GEMINI_BASE_URL=http://127.0.0.1:{PORT}", "GEMINI_API_KEY=none"]
     options = ["--model", "gemini-2.5-flash", "--skip-trust", "--approval-mode", "yolo"]
     return ["env", *variables, "gemini", *options, "--prompt", "Write the note."]
@@ -104,8 +104,8 @@ def calls(note: Path) -> list[dict[str, object]]:
 
 
 def app_environments(do: Desk) -> Iterator[dict[str, str]]:
-    for app in json.loads(do("--json", "app", "list"))["data"]["apps"]:
-        lines = Path(f"/proc/{app['pid']}/environ").read_text().split("\0") if app["pid"] else []
+    for app in do.app_list().apps:
+        lines = Path(f"/proc/{app.pid}/environ").read_text().split("\0") if app.pid else []
         yield dict(line.split("=", 1) for line in lines if line)
 
 
@@ -113,7 +113,7 @@ def faults(do: Desk, client: str) -> list[str]:
     note, shown = do.home / "note.txt", do.write("shown", "")
     script = do.write("calls.json", json.dumps(calls(note)))
     # The daemon is started outside the namespace, and has no policy of its own.
-    do("daemon", "start")
+    subprocess.run(["deskhand", "daemon", "start"], env=do.environment, stdout=subprocess.DEVNULL, check=True)
     # Codex withholds both unless the set-up names them, and Gemini CLI the second.
     login = {"XDG_CURRENT_DESKTOP": "Scripted", "SSH_AUTH_SOCK": str(do.home / "no-agent")}
     isolated = ["unshare", "--net", *(["--map-current-user", "--keep-caps"] if os.geteuid() else [])]
@@ -148,7 +148,7 @@ def main() -> int:
         parser.error(f"no such client: {', '.join(unknown)}")
     failed = False
     for client in arguments.clients or CLIENTS:
-        with desk(arguments.verbose) as do:
+        with Desk.new(arguments.verbose) as do:
             found = faults(do, client)
         print(f"{client}: {'; '.join(found) or 'passed'}", flush=True)
         failed |= bool(found)

@@ -1,67 +1,64 @@
 """A private desktop for one of scripts/tasks.py's tasks, with the stand-in typing in front, and the score."""
 
-import json
 import os
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
+from subprocess import PIPE, Popen
+from typing import Any, Self, cast
+
+from deskhand import Desktop
 
 
-class Failed(Exception):
-    pass
+class Desk(Desktop):
+    """It counts its calls, and the bytes of text that a model would read. Apps start in `folder`."""
 
-
-@dataclass
-class Desk:
-    home: Path
+    calls = output = disturbances = 0
+    folder: Path
     environment: dict[str, str]
-    person: "subprocess.Popen[str]"
+    person: Popen[str]
     verbose: bool
-    calls: int = 0
-    output: int = 0
-    disturbances: list[str] = field(default_factory=list)
 
-    def __call__(self, *words: str) -> str:
-        """One call of deskhand, with the text that a model would read."""
-        began = time.monotonic()
-        done = subprocess.run(
-            ["deskhand", *words], capture_output=True, env=self.environment, cwd=self.home, check=False
-        )
-        said = (done.stdout + done.stderr).decode()
-        self.calls, self.output = self.calls + 1, self.output + len(said.encode())
+    @classmethod
+    @contextmanager
+    def new(cls, verbose: bool, env: dict[str, str] | None = None, **options: Any) -> Iterator[Self]:
+        with tempfile.TemporaryDirectory(prefix="dh", ignore_cleanup_errors=True) as folder, chdir(folder):
+            # With a home of its own, deskhand has none of the developer's config, models or sandboxes.
+            env = {"HOME": folder, "DESKHAND_RUNTIME_DIR": f"{folder}/r", **(env or {})}
+            with (own := cast(Self, cls.sandbox(env=env, **options))):
+                own.folder, own.environment, own.verbose = Path(folder), os.environ | env | own.env, verbose
+                with Popen(["stand_in"], stdin=PIPE, stdout=PIPE, text=True, env=own.environment) as own.person:
+                    own.ask_person()
+                    yield own
+
+    def _request(self, request: dict[str, Any]) -> dict[str, Any]:
+        began, reply = time.monotonic(), super()._request(request)
+        self.calls, self.output = self.calls + 1, self.output + len(reply["text"].encode()) + 1
         noticed = self.ask_person()
         if self.verbose:
-            print(f"$ {' '.join(words)}\n{said}({time.monotonic() - began:.1f} s) {noticed}")
-        if done.returncode != 0:
-            raise Failed(said)
-        return said
+            print(f"$ {request}\n{reply['text']}\n({time.monotonic() - began:.1f} s) {noticed}")
+        return reply
 
-    def launch(self, name: str, *more: str) -> str:
-        return self("app", "launch", name, "--wait-ready", "--timeout=90s", *more)
-
-    def batch(self, *steps: dict[str, object]) -> str:
-        return self("batch", json.dumps(steps))
+    def start(self, name: str, *args: str, open: str | None = None) -> None:
+        self.app_launch(name, args=args, open=open, wait_ready=True, timeout=90)
 
     def ask_person(self) -> str:
         assert self.person.stdin and self.person.stdout
         print(file=self.person.stdin, flush=True)
         noticed: str = self.person.stdout.readline().strip()
-        self.disturbances += filter(None, [noticed])
+        self.disturbances += bool(noticed)
         return noticed
 
     def write(self, name: str, text: str) -> Path:
-        path = self.home / name
+        path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
 
     def configure(self, name: str, text: str) -> None:
-        """Writes one of an app's settings files, in the desktop's own folder for them."""
-        self.write(f"{self.environment['XDG_CONFIG_HOME']}/{name}", text)
+        self.write(f"{self.home}/.config/{name}", text)
 
 
 def comes_true(holds: Callable[[], bool]) -> bool:
@@ -73,19 +70,3 @@ def comes_true(holds: Callable[[], bool]) -> bool:
                 return True
         time.sleep(0.2)
     return holds()
-
-
-@contextmanager
-def desk(verbose: bool) -> Iterator[Desk]:
-    with tempfile.TemporaryDirectory(prefix="dh", ignore_cleanup_errors=True) as home:
-        environment = {"PATH": os.environ["PATH"], "HOME": home, "LANG": "C.UTF-8", "DESKHAND_RUNTIME_DIR": f"{home}/r"}
-        started = subprocess.check_output(["deskhand", "--json", "sandbox", "start"], env=environment)
-        environment |= json.loads(started)["data"]["env"]
-        try:
-            pipe = subprocess.PIPE
-            with subprocess.Popen(["stand_in"], stdin=pipe, stdout=pipe, text=True, env=environment) as person:
-                own = Desk(Path(home), environment, person, verbose)
-                own.ask_person()
-                yield own
-        finally:
-            subprocess.run(["deskhand", "sandbox", "stop"], env=environment, stdout=subprocess.DEVNULL, check=False)
