@@ -59,7 +59,7 @@ def calc_sort(do: Desk) -> bool:
     """Sort a table by its second column, and read its formulas back."""
     open_prices(do)
     do.get_by_role("table").action("select", range="A1:C4", wait_for=20)
-    do.menu_click(path="Data > Sort")
+    do.menu_click("Data > Sort")
     do.get_by_role("combobox").first.set_value("Price")
     do.dialog_click("OK")
     formulas = do.get_by_role("table").get(range="A2:C4", property="formula").rows or []
@@ -87,7 +87,7 @@ def impress(do: Desk) -> bool:
     launch(do, "--impress")
     do.dialog_dismiss(wait_for=20)
     do.get_by_role("textfield", "PresentationTitle").type("Harvest", clear=True)
-    do.menu_click(path="Slide > New Slide")
+    do.menu_click("Slide > New Slide")
     do.get_by_role("textfield", "PresentationOutliner").type("Plums\nPears", clear=True)
     do.batch([menu("File > Save As"), file("talk.odp")])
     return [paragraphs(slide) for slide in content(do, "talk.odp").split("<draw:page ")[1:]] == [

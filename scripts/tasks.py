@@ -27,7 +27,7 @@ def geany(do: Desk) -> bool:
     """Replace a word throughout a file."""
     notes = do.write("notes.txt", "colour one\ncolour two\n")
     do.start("geany", open="notes.txt")
-    do.menu_click(path="Search > Replace")
+    do.menu_click("Search > Replace")
     fields = value("combobox:Search for:", "colour"), value("combobox:Replace with:", "färg")
     do.batch(
         [*fields, click("button:Replace All"), click("button:In Document"), menu("File > Save"), click("tab:Documents")]
@@ -87,7 +87,7 @@ def gimp(do: Desk) -> bool:
     picture = make_photo(do)
     do.configure("GIMP/2.10/gimprc", "(check-updates no)\n")
     do.start("gimp", open="photo.png")
-    do.menu_click(path="Image > Scale Image")
+    do.menu_click("Image > Scale Image")
     do.batch([value("spinbutton:Width:", "200"), click("button:Scale"), menu("File > Overwrite photo.png")])
     do.batch([menu("File > Export As"), file("photo.jpg"), {"op": "dialog_click", "label": "Export"}])
     assert do.verify(on="menuitem:File")
@@ -137,7 +137,7 @@ def jedit(do: Desk) -> bool:
     notes = do.write("notes.txt", "colour one\n")
     do.write("settings/properties", "firstTime=false\ntip.show=false\n")
     do.start("jedit", "-noserver", "-settings=settings", open="notes.txt")
-    do.menu_click(path="Search > Find")
+    do.menu_click("Search > Find")
     do.batch(
         [typed("colour", on="textfield:", nth=1), typed("färg", on="textfield:", nth=2), click("button:Replace All")]
     )
@@ -150,8 +150,8 @@ def gnucash(do: Desk) -> bool:
     dialogs = "org/gnucash/GnuCash/dialogs"
     do.configure(GSETTINGS, f"[{dialogs}/new-user]\nfirst-startup=false\n")
     do.start("gnucash")
-    do.menu_click(path="View > New Accounts Page")
-    do.menu_click(path="Actions > New Account")
+    do.menu_click("View > New Accounts Page")
+    do.menu_click("Actions > New Account")
     do.batch([typed("Holiday", on="textfield:Account name"), click("button:OK")])
     do.batch([menu("File > Save As"), file("book.gnucash")])
     return b"<act:name>Holiday</act:name>" in gzip.decompress((do.folder / "book.gnucash").read_bytes())
@@ -181,7 +181,7 @@ def krita(do: Desk) -> bool:
     make_photo(do)
     do.configure("kritarc", "FetchNews=false\n")
     do.start("krita", open="photo.png")
-    do.menu_click(path="Image > Rotate > Rotate Image 90° to the Right")
+    do.menu_click("Image > Rotate > Rotate Image 90° to the Right")
     do.batch([menu("File > Export"), file("tall.png"), {"op": "dialog_click", "label": "OK"}])
     return comes_true(lambda: (do.folder / "tall.png").read_bytes()[16:24] == struct.pack(">II", 200, 400))
 

@@ -157,8 +157,14 @@ impl Test<'_> {
     }
 
     fn arguments(&self, step: &Step, params: &Params) -> Vec<String> {
-        let positionals = step.command.get_positionals().filter(|arg| !arg.is_last_set()).map(params::name);
-        let positionals: Vec<_> = positionals.take_while(|name| params.contains_key(name)).collect();
+        // The SDK takes by position what the command line does, or else what is required.
+        let own = || params::of(&step.command);
+        let has_positionals = own().any(|arg| arg.is_positional());
+        let first = own().filter(|arg| {
+            if has_positionals { arg.is_positional() && !arg.is_last_set() } else { arg.is_required_set() }
+        });
+        let positionals: Vec<_> =
+            first.map(params::name).take_while(|name| params.contains_key(name) && !name.ends_with("_ms")).collect();
         let value = |name: &str| match &params[name] {
             keys @ Value::Object(_) if params::role_of(&step.command, name) == ParamRole::Keys => {
                 format!("{}.split()", self.expression(keys))
