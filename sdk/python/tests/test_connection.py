@@ -187,6 +187,19 @@ def test_a_recorded_command_runs_and_cannot_read_the_requests(tmp_path):
         assert (recording.exit_status, (tmp_path / "ran").read_text().strip()) == (0, desktop.env["DISPLAY"])
 
 
+def test_a_command_that_hangs_does_not_keep_the_sandbox(tmp_path):
+    pid = tmp_path / "pid"
+    with ThreadPoolExecutor() as pool, Desktop.sandbox() as desktop:
+        command = ["sh", "-c", f'echo $$ > "$0"; exec sleep {HOUR}', pid]
+        recording = pool.submit(desktop.capture_action, command, screen=0, out=tmp_path / "frames")
+        eventually(lambda: pid.exists() and pid.read_text())
+        try:
+            desktop.close()
+            assert sandboxes() == [] and isinstance(recording.exception(LONG), deskhand.DriverError)
+        finally:
+            os.kill(int(pid.read_text()), signal.SIGKILL)
+
+
 def test_a_sandbox_on_another_host(tmp_path):
     with tempfile.TemporaryDirectory(prefix="dh") as runtime:
         there = {"DESKHAND_RUNTIME_DIR": runtime}

@@ -10,7 +10,7 @@ use super::recorded_command;
 use crate::transport::client::Client;
 use crate::transport::ssh::protocol::{lines, write};
 use deskhand_engine::{CallerKind, Params, Reply};
-use deskhand_model::{Cancelled, Error, Result};
+use deskhand_model::{Cancelled, Deadline, Error, Result};
 use owned_sandbox::OwnedSandbox;
 use parking_lot::Mutex;
 use protocol::{Hello, Message, Response, Task};
@@ -21,6 +21,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Stdio;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::Duration;
 
 /// Serves until standard input closes, and returns whether all went well. With `new_sandbox`, which holds arguments for
 /// `sandbox start`, the calls go to a sandbox that lasts as long as that.
@@ -35,7 +36,7 @@ pub fn serve(mut client: Client, new_sandbox: Option<&[String]>) -> Result<bool>
     let hello = Hello::new(started["data"].take(), started["error"].take());
     let is_ready = write(stdout(), &hello).is_ok() && hello.error.is_null();
     if is_ready {
-        answer_requests(&Clients::new(client, sandbox.is_some()));
+        answer_requests(Clients::new(client, sandbox.is_some()));
     }
     Ok(sandbox.map_or(Ok(true), OwnedSandbox::stop)? && is_ready)
 }
@@ -60,31 +61,36 @@ impl Clients {
     }
 }
 
-/// Runs each request on a thread of its own. At the end of input, it cancels those that still run, and waits for them.
-fn answer_requests(clients: &Clients) {
-    let running = &Mutex::new(HashMap::<u64, Arc<AtomicBool>>::new());
-    let respond = |id: Option<u64>, Reply { envelope, text, .. }| {
-        id.map(|id| running.lock().remove(&id));
-        // If the SDK has gone, the end of input follows.
-        let _ = write(stdout(), &Response { id, envelope, text });
-    };
-    let fail = |id, error| respond(id, Reply::of("driver", Err(error)));
-    std::thread::scope(|scope| {
-        for line in lines(stdin().lock()) {
-            match protocol::parse(&line) {
-                Err((id, error)) => fail(id, error),
-                Ok(Message::Cancel(id)) => running.lock().get(&id).into_iter().for_each(|own| own.store(true, SeqCst)),
-                Ok(Message::Request(id, task)) => {
-                    let flag = running.lock().entry(id).or_default().clone();
-                    let work = move || respond(Some(id), run(clients, task, Arc::new(move || flag.load(SeqCst))));
-                    if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, work) {
-                        fail(Some(id), Error::internal(error));
-                    }
+/// Runs each request on a thread of its own. At the end of input, it cancels those that still run.
+fn answer_requests(clients: Clients) {
+    /// A cancelled call ends well before this. A command cannot be cancelled, and must not keep the sandbox running.
+    const END_TIMEOUT: Duration = Duration::from_secs(5);
+    let (clients, running) = (Arc::new(clients), Arc::new(Mutex::new(HashMap::<u64, Arc<AtomicBool>>::new())));
+    for line in lines(stdin().lock()) {
+        match protocol::parse(&line) {
+            Err((id, error)) => respond(id, Reply::of("driver", Err(error))),
+            Ok(Message::Cancel(id)) => running.lock().get(&id).into_iter().for_each(|own| own.store(true, SeqCst)),
+            Ok(Message::Request(id, task)) => {
+                let (flag, clients, all) =
+                    (running.lock().entry(id).or_default().clone(), clients.clone(), running.clone());
+                let work = move || {
+                    respond(Some(id), run(&clients, task, Arc::new(move || flag.load(SeqCst))));
+                    all.lock().remove(&id);
+                };
+                if let Err(error) = std::thread::Builder::new().spawn(work) {
+                    running.lock().remove(&id);
+                    respond(Some(id), Reply::of("driver", Err(Error::internal(error))));
                 }
             }
         }
-        running.lock().values().for_each(|flag| flag.store(true, SeqCst));
-    });
+    }
+    running.lock().values().for_each(|flag| flag.store(true, SeqCst));
+    let _ = Deadline::after(END_TIMEOUT).until(Duration::from_millis(2), || Ok(running.lock().is_empty()));
+}
+
+fn respond(id: Option<u64>, Reply { envelope, text, .. }: Reply) {
+    // If the SDK has gone, the end of input follows.
+    let _ = write(stdout(), &Response { id, envelope, text });
 }
 
 fn run(clients: &Clients, task: Task, cancelled: Cancelled) -> Reply {
