@@ -15,6 +15,8 @@ mod picture;
 
 mod tree;
 
+mod secrets;
+
 mod protocol;
 
 mod policy;
@@ -59,5 +61,6 @@ pub use protocol::request::{CallerKind, Params, Progress, Request, Strategy};
 pub use protocol::role::ParamRole;
 pub use protocol::spec::{Exposure, OpKind, PauseRule, Spec};
 pub use protocol::values::duration;
+pub use secrets::{Origin, Secret, Secrets};
 pub use session::refs::RefNumbers;
 pub use text::{brief, escaped, indented, plural, quoted};

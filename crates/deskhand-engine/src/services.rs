@@ -12,6 +12,7 @@ pub struct Services<'a> {
     pub classifier: &'a dyn Classifier,
     pub analyzer: &'a dyn Analyzer,
     pub video: &'a dyn Video,
+    pub password_manager: &'a dyn PasswordManager,
     pub text_reader: &'a dyn TextReader,
     /// Hears how far a long call has come.
     pub progress: &'a dyn Fn(Progress),
@@ -60,6 +61,11 @@ pub enum ClassifierError {
 /// Answers a question about a picture, for `see --analyze`.
 pub trait Analyzer {
     fn analyze(&self, question: String, image: InlineImage, caller: &Caller, deadline: &Deadline) -> Result<String>;
+}
+
+pub trait PasswordManager {
+    /// The value of a secret that a command prints. The inner error says what it did instead, and never quotes its output.
+    fn value(&self, command: &[String], caller: &Caller, deadline: &Deadline) -> Result<Result<String, String>>;
 }
 
 pub trait Video {

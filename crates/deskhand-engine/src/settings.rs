@@ -4,6 +4,7 @@ use crate::activity::Activity;
 use crate::pause::Pause;
 use crate::policy::Policy;
 use crate::protocol::values::duration;
+use crate::secrets::Secrets;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,6 +18,7 @@ pub struct Settings {
     pub ocr: OcrSettings,
     pub jev: JevSettings,
     pub visualizer: OverlaySettings,
+    pub secrets: Secrets,
     /// The folder for what deskhand keeps.
     pub state: PathBuf,
     pub pause: Pause,

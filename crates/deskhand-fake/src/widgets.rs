@@ -24,7 +24,10 @@ pub fn perform(ui: &mut Ui, node: &Node, action: Action) -> bool {
         }
         Action::SetNumber(number) => value(ui, number_text(number)),
         Action::SetText(text) | Action::Choose(text) => value(ui, text.into()),
-        Action::InsertText(text) => value(ui, node.value.clone().unwrap_or_default() + text),
+        Action::InsertText(text) => {
+            let old = ui.node(&target).value.clone().unwrap_or_default();
+            value(ui, old + text)
+        }
         Action::SelectText { start, end } => {
             ui.receive(format!("select {start}..{end} of {target}"), move |ui| ui.select_text(&target, start..end))
         }

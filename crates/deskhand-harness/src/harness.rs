@@ -1,7 +1,7 @@
 use crate::services::FakeServices;
 use deskhand_engine::services::Services;
 use deskhand_engine::settings::Settings;
-use deskhand_engine::{CallerKind, Engine, Entry, Pause, Reply, Request, operations};
+use deskhand_engine::{CallerKind, Engine, Entry, Pause, Reply, Request, Secrets, operations};
 use deskhand_fake::{FakeBrowser, FakeReader, VirtualClock};
 use deskhand_model::{Backend, Caller, Cancelled, Clock};
 use deskhand_testkit::RunResult;
@@ -71,6 +71,7 @@ impl Harness {
             params: entry.params(&matches),
             session: global("--session=").unwrap_or("default").into(),
             traced: global("--session=").is_some(),
+            outside: None,
             strategy: section(&global("--strategy=").into()),
             caller_kind: global("--agent").map_or(CallerKind::CommandLine, |_| CallerKind::Agent { foreground: false }),
             caller: Caller { folder: self.folder.path().into(), environment: self.environment.clone() },
@@ -83,6 +84,7 @@ impl Harness {
             ocr: section(&config["ocr"]),
             jev: section(&config["jev"]),
             visualizer: section(&config["visualizer"]),
+            secrets: Secrets { own: section(&config["secrets"]), ..Secrets::default() },
             state: self.folder.path().join("state"),
             pause: self.pause.clone(),
             activity: None,
@@ -91,6 +93,7 @@ impl Harness {
             classifier: &FakeServices,
             analyzer: &FakeServices,
             video: &FakeServices,
+            password_manager: &FakeServices,
             text_reader: &self.reader,
             progress: &|_| {},
         };

@@ -27,6 +27,13 @@ impl Analyzer for FakeServices {
     }
 }
 
+/// Only `echo` is a program.
+impl PasswordManager for FakeServices {
+    fn value(&self, command: &[String], _: &Caller, _: &Deadline) -> Result<Result<String, String>> {
+        Ok(if command[0] == "echo" { Ok(command[1..].join(" ")) } else { Err("failed (exit status: 1)".into()) })
+    }
+}
+
 /// Every video has two frames of one grey each.
 impl Video for FakeServices {
     fn check(&self, _: &Caller) -> Result<()> {

@@ -122,6 +122,11 @@ pub trait Tree {
         Ok(None)
     }
 
+    /// What keys reach if an element has the focus. The element may be the window's own.
+    fn surroundings(&self, _window: &Window, _element: &Element, _: &Deadline) -> Result<Surroundings> {
+        Ok(Surroundings::Elsewhere)
+    }
+
     /// Whether something else in the window is known to lie over an element at this point.
     fn is_obstructed(&self, window: &Window, node: &Node, at: Point<InWindow>, deadline: &Deadline) -> Result<bool>;
 
@@ -328,6 +333,16 @@ pub struct Reading {
     pub window: Node,
     /// Why the tree may have less than the window shows, and what to do.
     pub degraded: Option<Error>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Surroundings {
+    /// A web page, with the address of the innermost document or frame as the browser has it. That may be empty.
+    Page(String),
+    /// A browser, outside its pages or at a place that cannot be told.
+    Browser,
+    /// Any other app, or any app on a platform that does not tell.
+    Elsewhere,
 }
 
 /// A window in the platform's own terms, in the form that its simulator loads.

@@ -94,6 +94,14 @@ impl Error {
         error
     }
 
+    /// With changes to all that it may quote: its message and the values in its hint, and its details.
+    pub fn edited(mut self, text: impl Fn(&mut String), detail: impl Fn(&mut Value)) -> Self {
+        let Failure { message, hint, details, .. } = &mut *self.0;
+        hint.values_mut().chain([message]).for_each(text);
+        details.values_mut().for_each(detail);
+        self
+    }
+
     pub fn with_hint(mut self, hint: impl Into<Hint>) -> Self {
         self.0.hint = hint.into();
         self

@@ -26,6 +26,10 @@ impl Hint {
         self
     }
 
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.0.iter_mut().filter_map(|part| if let HintPart::Value(value) = part { Some(value) } else { None })
+    }
+
     pub fn parts(&self) -> &[HintPart] {
         &self.0
     }

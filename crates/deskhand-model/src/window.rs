@@ -12,6 +12,8 @@ pub struct WindowId(pub u64);
 pub struct Window {
     pub id: WindowId,
     pub title: String,
+    /// The title as the app has it, if the engine has masked a secret in `title`.
+    pub unmasked_title: Option<String>,
     /// The path of the file that it shows, where its app tells.
     pub document: Option<String>,
     pub app: App,
@@ -123,6 +125,7 @@ impl Window {
         Self {
             id,
             title,
+            unmasked_title: None,
             document: None,
             app,
             bounds,
@@ -138,6 +141,11 @@ impl Window {
             kind: Kind::Normal,
             popups: Vec::new(),
         }
+    }
+
+    /// The title by which a backend finds the window again. It is never shown.
+    pub fn own_title(&self) -> &str {
+        self.unmasked_title.as_ref().unwrap_or(&self.title)
     }
 
     pub fn closed() -> Error {

@@ -7,7 +7,7 @@ use syn::visit::{self, Visit};
 const LAYERS: [(&str, &str); 4] = [
     (
         "deskhand-engine",
-        "text files activity pause picture tree protocol policy settings services session overlay desktop context locate action \
+        "text files activity pause picture tree secrets protocol policy settings services session overlay desktop context locate action \
          recording trace op ops dispatch",
     ),
     ("deskhand", "os config services transport frontends cli"),

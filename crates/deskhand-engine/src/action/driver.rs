@@ -9,6 +9,7 @@ use crate::desktop::HeldInput;
 use crate::overlay::OverlayEvent;
 use crate::protocol::args::ActionArgs;
 use crate::protocol::effect::Delivered;
+use crate::secrets::Secret;
 use crate::tree::menu::open_items;
 use crate::tree::view::View;
 use deskhand_model::{
@@ -22,6 +23,8 @@ use std::time::Duration;
 pub struct Driver<'a> {
     pub cx: &'a CallContext<'a>,
     pub args: &'a ActionArgs,
+    /// The secret whose value is being typed.
+    pub secret: Option<&'a Secret>,
     /// The window just before the input, after our own hovering and focusing, which are not evidence.
     pub(super) live: LiveView,
     /// The element that the action is about.
@@ -56,6 +59,7 @@ impl<'a> Driver<'a> {
         Self {
             cx,
             args,
+            secret: None,
             live,
             subject,
             route: None,
@@ -300,7 +304,10 @@ impl<'a> Driver<'a> {
         self.expects_popup |= event == InputEvent::Press(Button::Right);
         self.cx.desktop.send().event(input, event)?;
         self.pixels.sent(self.cx.deadline().now());
-        self.show(|| overlay_events::of_input(event, self.view(), self.subject.as_ref()));
+        self.show(|| match event {
+            InputEvent::Text(_) if self.secret.is_some() => Some(overlay_events::of_secret(self.view())),
+            _ => overlay_events::of_input(event, self.view(), self.subject.as_ref()),
+        });
         Ok(())
     }
 

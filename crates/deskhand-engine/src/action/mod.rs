@@ -31,6 +31,8 @@ mod pixel_watch;
 mod prepare;
 mod readback;
 mod routes;
+pub mod secret_guard;
+pub mod secret_values;
 mod selection;
 mod settle;
 mod suggestions;

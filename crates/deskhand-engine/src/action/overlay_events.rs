@@ -19,6 +19,10 @@ pub fn of_input(event: InputEvent, view: &View, subject: Option<&Element>) -> Op
     })
 }
 
+pub fn of_secret(view: &View) -> OverlayEvent {
+    chip(view, "typing".into(), false)
+}
+
 pub fn of_chord(chord: &Chord, view: &View, subject: Option<&Element>) -> Option<OverlayEvent> {
     let name = |key: &Key| match key {
         Key::Char(character) | Key::Keypad(character) => character.to_string(),
@@ -38,7 +42,7 @@ fn of_text(text: &str, view: &View, subject: Option<&Element>) -> OverlayEvent {
     let is_public = field.is_some_and(|index| view[index].role == Role::TextField)
         && view.is_complete()
         && (0..view.len()).all(|index| !view[index].is(States::SECURE));
-    chip(view, if is_public { text.replace(char::is_control, " ") } else { "typing".into() }, is_public)
+    if is_public { chip(view, text.replace(char::is_control, " "), true) } else { of_secret(view) }
 }
 
 fn chip(view: &View, text: String, follows: bool) -> OverlayEvent {

@@ -5,6 +5,7 @@ use super::readback::{Readback, Verdict};
 use super::text_match::{alphanumeric, is_echoed, is_formatted, is_inserted, is_typeset, plain};
 use crate::desktop::Desktop;
 use crate::protocol::effect::Effect;
+use crate::secrets::WHOLE_MARK;
 use crate::text::brief;
 use crate::tree::view::View;
 use deskhand_model::{Element, Key, Node, Result, Role, States, Text};
@@ -34,17 +35,19 @@ pub struct Expectation {
     mode: TypingMode,
     /// Earlier segments have arrived.
     pub follows: bool,
+    /// The field is read unmasked, so no verdict may quote it or count its characters.
+    pub is_secret: bool,
 }
 
 impl Expectation {
     /// `text` is what the field holds before the input.
-    pub fn new(view: Arc<View>, field: Node, text: Text, typed: &str, mode: TypingMode) -> Self {
+    pub fn new(view: Arc<View>, field: Node, text: Text, typed: &str, mode: TypingMode, is_secret: bool) -> Self {
         let (before, end) = (plain(&text.content), text.content.chars().count());
         let selection = text.selection.filter(|_| field.keeps_caret());
         let knows_caret = selection.is_some() || !field.keeps_caret();
         let replaced = if mode == TypingMode::Insert { selection.unwrap_or(end..end) } else { 0..end };
         let kept = (before.chars().take(replaced.start).collect(), before.chars().skip(replaced.end).collect());
-        Self { field, view, before, kept, knows_caret, typed: plain(typed), mode, follows: false }
+        Self { field, view, before, kept, knows_caret, typed: plain(typed), mode, follows: false, is_secret }
     }
 
     pub fn into_readback(self) -> Readback {
@@ -69,7 +72,11 @@ impl Expectation {
     }
 
     pub fn read(&self, desktop: &Desktop, view: &View) -> Result<Option<Text>> {
-        view.find(self.element()).map_or(Ok(None), |_| desktop.elements().text(&view.window, self.element()))
+        match view.find(self.element()) {
+            None => Ok(None),
+            Some(_) if self.is_secret => desktop.elements().unmasked_text(&view.window, self.element()),
+            Some(_) => desktop.elements().text(&view.window, self.element()),
+        }
     }
 
     /// Terminals and editors in a page take their keys through a field that is too small to show any text, or has no size.
@@ -120,6 +127,10 @@ impl Expectation {
         if self.may_forward_keys() {
             return Verdict::Unknown;
         }
+        if self.is_secret {
+            let effect = if now == self.before { Effect::SuspectedNoop } else { Effect::Partial };
+            return Verdict::Unmet(effect, "The field does not hold the secret as it was typed.".into());
+        }
         let is_whole_value = self.kept.0.is_empty() && self.kept.1.is_empty() && !self.field.is(States::MULTILINE);
         match is_whole_value.then(|| same_date(&self.typed, &now)) {
             Some(SameDate::Yes) => return Verdict::Met,
@@ -168,7 +179,8 @@ impl Expectation {
         !now.is_empty()
             && fields.map_while(|field| field.value.as_deref().filter(|value| !value.is_empty())).any(|value| {
                 joined.push_str(value);
-                joined == self.typed
+                // The view has masked the value across those boxes, which it does only if they hold it.
+                joined == self.typed || (self.is_secret && value.starts_with(WHOLE_MARK) && self.typed.starts_with(now))
             })
     }
 

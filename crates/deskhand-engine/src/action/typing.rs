@@ -7,6 +7,7 @@ use super::driver::Driver;
 use super::gestures::{close_completions, focus, has_focus, press_keys, send_text, simulate_focus};
 use super::pasting::{paragraph_clips, paste, plain_clips};
 use super::readback::{Readback, Verdict};
+use super::secret_guard::permit_receiver;
 use super::text_readback::Expectation;
 use crate::protocol::effect::Effect;
 use crate::tree::view::View;
@@ -67,6 +68,9 @@ pub fn type_text(driver: &mut Driver, text: &str, mode: TypingMode, delay: Durat
         return Err(Code::NotActionable
             .error("The field is read-only.", "Choose another one, or do what unlocks it.")
             .kind(ErrorKind::ReadOnlyField));
+    }
+    if let (Some(secret), Some(field)) = (driver.secret, &field) {
+        permit_receiver(driver, secret, driver.view(), driver.view().find(field))?;
     }
     let Some(node) = node.filter(is_field) else { return type_without_readback(driver, text, mode, delay) };
     let unchanged = text_of(driver, &node.element)?.is_some_and(|now| now.content == text);
@@ -245,7 +249,9 @@ fn enter(
             if !last_key.is_empty() {
                 send_text(driver, last_key, delay)?;
             }
-            if let Some(expectation) = expectation.as_ref().filter(|_| document_of(driver, element).is_some()) {
+            if let Some(expectation) =
+                expectation.as_ref().filter(|own| !own.is_secret && document_of(driver, element).is_some())
+            {
                 step_to(driver, element, expectation.caret())?;
             }
             return Ok(expectation);
@@ -336,7 +342,16 @@ fn last_key_of<'a>(field: &Node, text: &'a str) -> &'a str {
 
 fn expect(driver: &Driver, element: &Element, typed: &str, mode: TypingMode) -> Result<Option<Expectation>> {
     let field = driver.node_with_last_focus(element)?;
-    Ok(text_of(driver, element)?.map(|text| Expectation::new(driver.view().clone(), field, text, typed, mode)))
+    let (desktop, mut typed, is_secret) = (&driver.cx.desktop, typed.to_owned(), driver.secret.is_some());
+    let text = match is_secret {
+        true => desktop.elements().unmasked_text(driver.window(), element)?,
+        false => {
+            // Ordinary text reads back masked too, if it has a secret in it.
+            desktop.masking().content(element, &mut typed);
+            text_of(driver, element)?
+        }
+    };
+    Ok(text.map(|text| Expectation::new(driver.view().clone(), field, text, &typed, mode, is_secret)))
 }
 
 fn press_in(driver: &mut Driver, node: &Node, key: Key) -> Result<()> {

@@ -19,7 +19,10 @@ impl Capture<'_> {
         if window.kind == Kind::Panel && !self.0.denied_titles()?.is_empty() {
             return Err(denied(ErrorKind::Mask, "A panel may show the titles of windows that the policy denies."));
         }
-        self.0.backend.capture_window(window, &self.0.deadline)
+        let mut picture = self.0.backend.capture_window(window, &self.0.deadline)?;
+        let origin = picture.area;
+        self.0.masking().picture(&mut picture, window, origin);
+        Ok(picture)
     }
 
     /// A picture of a window, or else of the screen with this number.
@@ -32,7 +35,13 @@ impl Capture<'_> {
             let message = format!("There is no screen {screen}; the desktop has {}.", plural(screens.len(), "screen"));
             Code::InvalidArgs.error(message, "Count from 0; `deskhand screen list` shows them.")
         };
-        self.screen_area(screens.get(screen as usize).ok_or_else(missing)?.bounds)
+        let mut picture = self.screen_area(screens.get(screen as usize).ok_or_else(missing)?.bounds)?;
+        let masking = self.0.masking();
+        let windows = if masking.masks.is_empty() { Vec::new() } else { self.0.windows()? };
+        for window in windows.iter().filter(|window| window.on_screen && window.placed) {
+            masking.picture(&mut picture, window, window.bounds);
+        }
+        Ok(picture)
     }
 
     /// The apps that the policy denies are painted over.

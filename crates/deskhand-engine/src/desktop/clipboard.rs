@@ -58,7 +58,7 @@ impl<'a> Clipboard<'a> {
 
     /// The caller checks the policy before and after, since somebody may copy in between.
     pub fn fetch(&self, format: &str, max_bytes: usize) -> Result<Option<Clip>> {
-        self.0.backend.fetch(format, max_bytes, &self.0.deadline)
+        Ok(self.0.backend.fetch(format, max_bytes, &self.0.deadline)?.map(|clip| self.0.masking().clip(clip)))
     }
 
     /// The person's content in every format, to be put back. It is never shown, and keeps its origin.

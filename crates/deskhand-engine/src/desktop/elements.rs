@@ -5,8 +5,8 @@ use crate::tree::ocr::element::Drawn;
 use crate::tree::region::Region;
 use crate::tree::view::View;
 use deskhand_model::{
-    Backend, Cells, Element, ElementSource, Grid, InWindow, Limits, Node, Point, Result, Role, States, Text, Tree,
-    Window,
+    Backend, Cells, Element, ElementSource, Grid, InWindow, Limits, Node, Point, Result, Role, States, Surroundings,
+    Text, Tree, Window,
 };
 
 /// A source of elements. The accessibility tree is read first, and other sources add their elements to it.
@@ -80,6 +80,11 @@ impl Elements<'_> {
     }
 
     pub fn text(&self, window: &Window, element: &Element) -> Result<Option<Text>> {
+        Ok(self.unmasked_text(window, element)?.map(|text| self.0.masking().text(element, text)))
+    }
+
+    /// Only for reading a secret back, and for offsets. Nothing of it may be shown, or compared with a caller's text.
+    pub fn unmasked_text(&self, window: &Window, element: &Element) -> Result<Option<Text>> {
         self.ask(element, |tree| tree.text(window, element, &self.0.deadline))
     }
 
@@ -92,13 +97,25 @@ impl Elements<'_> {
     }
 
     pub fn cells(&self, window: &Window, table: &Element, range: &Cells) -> Result<Option<Grid>> {
-        self.ask(table, |tree| tree.cells(window, table, range, &self.0.deadline))
+        self.ask(table, |tree| tree.cells(window, table, range, &self.0.deadline)).map(|grid| self.masked(grid))
     }
 
     pub fn formulas(&self, window: &Window, table: &Element, range: &Cells) -> Result<Option<Grid>> {
         // It may move the cell cursor for a moment, so no action may run meanwhile.
         let _lock = self.0.lock_app(window)?;
-        self.ask(table, |tree| tree.formulas(window, table, range, &self.0.deadline))
+        self.ask(table, |tree| tree.formulas(window, table, range, &self.0.deadline)).map(|grid| self.masked(grid))
+    }
+
+    fn masked(&self, mut grid: Option<Grid>) -> Option<Grid> {
+        let masks = self.0.masking().masks;
+        grid.iter_mut().flatten().flatten().for_each(|cell| masks.mask(cell));
+        grid
+    }
+
+    /// An element that is only drawn has the surroundings of its window.
+    pub fn surroundings(&self, view: &View, index: usize) -> Result<Surroundings> {
+        let is_described = view[index].element.source() == ElementSource::Accessibility;
+        self.0.backend.surroundings(&view.window, &view[if is_described { index } else { 0 }].element, &self.0.deadline)
     }
 
     pub fn has_unlisted_editor(&self, window: &Window, cell: &Element) -> Result<bool> {

@@ -4,6 +4,7 @@ use super::clipboard_keeper::ClipboardKeeper;
 use super::held_input::HeldInputs;
 use crate::overlay::Overlays;
 use crate::policy::Access;
+use crate::secrets::TypedSecrets;
 use crate::session::memory::Memory;
 use crate::settings::Settings;
 use crate::tree::windows::{app_key, is_related};
@@ -27,6 +28,7 @@ pub struct SharedDesktop {
     /// With when they were listed.
     installed_apps: Mutex<Option<(Instant, Arc<[Program]>)>>,
     held_inputs: HeldInputs,
+    pub(super) typed_secrets: Mutex<TypedSecrets>,
 }
 
 /// The desktop as one call may use it.
@@ -63,8 +65,18 @@ impl SharedDesktop {
     pub fn new(backend: Arc<dyn Backend>, browsers: Box<dyn Browsers>, clock: Arc<dyn Clock>) -> Self {
         let clipboard_keeper = ClipboardKeeper::new(backend.clone(), clock.clone());
         let (overlays, held_inputs) = (Overlays::new(backend.clone()), HeldInputs::new(clock));
-        let (app_locks, clipboard_lock, installed_apps) = Default::default();
-        Self { backend, browsers, overlays, app_locks, clipboard_lock, clipboard_keeper, installed_apps, held_inputs }
+        let (app_locks, clipboard_lock, installed_apps, typed_secrets) = Default::default();
+        Self {
+            backend,
+            browsers,
+            overlays,
+            app_locks,
+            clipboard_lock,
+            clipboard_keeper,
+            installed_apps,
+            held_inputs,
+            typed_secrets,
+        }
     }
 
     pub fn for_call<'a>(
@@ -157,7 +169,8 @@ impl<'a> Desktop<'a> {
 
     pub fn partition_with_stand_ins(&self) -> Result<(Vec<Window>, Vec<Window>)> {
         let listing = self.memory.lock().begin_listing();
-        let windows = self.backend.windows(&self.deadline)?;
+        let (mut windows, masking) = (self.backend.windows(&self.deadline)?, self.masking());
+        windows.iter_mut().for_each(|window| masking.window(window));
         self.memory.lock().end_listing(listing, &windows);
         Ok(self.access.partition(&windows))
     }

@@ -9,6 +9,7 @@ mod clipboard_keeper;
 mod elements;
 mod handle;
 mod held_input;
+mod masking;
 mod ocr;
 mod pixels;
 mod sender;
@@ -45,6 +46,10 @@ impl Desktop<'_> {
 
     pub fn clipboard(&self) -> clipboard::Clipboard<'_> {
         clipboard::Clipboard(self)
+    }
+
+    pub fn masking(&self) -> masking::Masking<'_> {
+        masking::Masking::new(self)
     }
 
     pub fn system(&self) -> system::System<'_> {

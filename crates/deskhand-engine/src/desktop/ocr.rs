@@ -4,13 +4,14 @@ use super::handle::Desktop;
 use crate::picture::boxes;
 use crate::picture::change::Frame;
 use crate::picture::draw::blot;
+use crate::secrets::{Search, has_mark};
 use crate::tree::ocr::element::{Drawn, add_lines};
 use crate::tree::ocr::layout::{self, Run};
 use crate::tree::ocr::told::Told;
 use crate::tree::opaque::with_unread_popups;
 use crate::tree::view::{OcrState, View};
 use deskhand_model::{
-    Code, Element, ElementSource, ErrorKind, InWindow, Picture, Point, Rect, Result, Role, States, TextReader,
+    Code, Element, ElementSource, ErrorKind, InWindow, Node, Picture, Point, Rect, Result, Role, States, TextReader,
 };
 use std::sync::Arc;
 
@@ -113,7 +114,9 @@ impl Ocr<'_> {
         let desktop = self.0.within(self.0.deadline.left() * 7 / 8);
         let mut picture = picture.map_or_else(|| desktop.capture().window(&view.window), Ok)?;
         let origin = picture.area;
-        let secure = (1..view.len()).filter(|index| view[*index].is(States::SECURE));
+        // A field may show too little of a secret for it to be recognised.
+        let holds_secret = |node: &Node| node.value.as_deref().is_some_and(has_mark);
+        let secure = (1..view.len()).filter(|index| view[*index].is(States::SECURE) || holds_secret(&view[*index]));
         for field in secure.filter_map(|index| view[index].visible.or(view[view.parent(index)].visible)) {
             blot(&mut picture, field.on_screen(origin));
         }
@@ -133,7 +136,13 @@ impl Ocr<'_> {
                     && !told.has(run)
             };
             let runs = reader.read(&part, &desktop.deadline)?;
-            let mut runs: Vec<_> = runs.iter().filter_map(|run| Run::new(run, origin)).filter(is_own).collect();
+            let mut runs: Vec<_> = runs.iter().filter_map(|run| Run::new(run, origin)).collect();
+            let masks = self.0.masking().masks;
+            if !masks.is_empty() {
+                runs = layout::lines(runs).concat();
+                masks.mask_across(runs.iter_mut().map(|run| &mut run.text).collect(), Search::Drawn);
+            }
+            runs.retain(is_own);
             if let Some(frame) = Frame::of(&picture, area.bounds).filter(|_| !area.is_outside_opaque) {
                 let texts: Vec<_> = runs.iter().map(|run| run.bounds).collect();
                 let is_described = |inside: Rect<InWindow>| {

@@ -45,10 +45,23 @@ impl<'a> Sender<'a> {
 
     pub fn perform(&self, window: &Window, node: &Node, action: Action) -> Result<Sent> {
         self.0.check_pause()?;
-        let source = source_of(self.0.backend, &node.element);
+        let (source, action) =
+            (source_of(self.0.backend, &node.element), self.with_real_offsets(window, node, action)?);
         let sent = source.tree().map_or(Ok(Sent::No), |tree| tree.perform(window, node, action, &self.0.deadline))?;
         self.0.sent.own.update(|earlier| earlier || sent != Sent::No);
         Ok(sent)
+    }
+
+    /// A mark is not as long as the secret that it stands for.
+    fn with_real_offsets<'t>(&self, window: &Window, node: &Node, action: Action<'t>) -> Result<Action<'t>> {
+        let Action::SelectText { start, end } = action else { return Ok(action) };
+        let masking = self.0.masking();
+        if masking.masks.is_empty() {
+            return Ok(action);
+        }
+        let mut text = self.0.elements().unmasked_text(window, &node.element)?.unwrap_or_default();
+        let real = masking.content(&node.element, &mut text.content).real(start..end);
+        Ok(Action::SelectText { start: real.start, end: real.end })
     }
 
     /// Opens an input session, which sends nothing yet. Without `second_pointer`, no device is added to the desktop.
@@ -139,10 +152,8 @@ impl<'a> Sender<'a> {
 
     /// Runs the caller's script. It counts as input unless the browser finds that it changes nothing.
     pub fn evaluate(&self, link: &BrowserLink, tab: &Tab, script: &str) -> Result<Evaluated> {
-        match link.browser.evaluate(&tab.id, script, true, &self.0.deadline)? {
-            Evaluated::NotHarmless => {
-                self.send_to_browser(|deadline| link.browser.evaluate(&tab.id, script, false, deadline))
-            }
+        match link.evaluate(tab, script, true)? {
+            Evaluated::NotHarmless => self.send_to_browser(|_| link.evaluate(tab, script, false)),
             result => Ok(result),
         }
     }

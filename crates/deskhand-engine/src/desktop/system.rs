@@ -136,7 +136,7 @@ impl System<'_> {
 
     /// Those that the policy permits.
     pub fn status_items(&self) -> Result<Vec<StatusItem>> {
-        let mut items = self.0.backend.status_items(&self.0.deadline)?;
+        let mut items = self.all_status_items()?;
         let denied = self.0.partition_by_policy()?.1;
         items.retain(|item| {
             let names = [&item.app.aliases[..], std::slice::from_ref(&item.id)].concat();
@@ -147,11 +147,19 @@ impl System<'_> {
 
     /// An item from [`Self::status_items`] as it is now, unless it has gone.
     pub fn status_item(&self, element: &Element) -> Result<Option<StatusItem>> {
-        Ok(self.0.backend.status_items(&self.0.deadline)?.into_iter().find(|item| item.element == *element))
+        Ok(self.all_status_items()?.into_iter().find(|item| item.element == *element))
+    }
+
+    fn all_status_items(&self) -> Result<Vec<StatusItem>> {
+        let (mut items, masks) = (self.0.backend.status_items(&self.0.deadline)?, self.0.masking().masks);
+        items.iter_mut().flat_map(|item| [&mut item.title, &mut item.tooltip]).for_each(|text| masks.mask(text));
+        Ok(items)
     }
 
     pub fn status_menu(&self, item: &StatusItem) -> Result<Vec<Node>> {
-        self.0.backend.status_menu(item, &self.0.deadline)
+        let (mut entries, masking) = (self.0.backend.status_menu(item, &self.0.deadline)?, self.0.masking());
+        entries.iter_mut().for_each(|entry| masking.tree(entry));
+        Ok(entries)
     }
 
     pub fn check_notifications(&self) -> Result<()> {
@@ -183,6 +191,6 @@ impl System<'_> {
     pub fn browser(&self, window: &Window) -> Result<BrowserLink> {
         let (command, _) = self.command_of(window.app.pid)?;
         let browser = self.0.shared.browsers.open(window.app.pid, &command, &self.0.deadline)?;
-        Ok(BrowserLink { browser, deadline: self.0.deadline.clone() })
+        Ok(BrowserLink { browser, deadline: self.0.deadline.clone(), masks: self.0.masking().masks })
     }
 }

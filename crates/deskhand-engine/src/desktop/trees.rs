@@ -36,10 +36,13 @@ impl<'a> Trees<'a> {
         let anchor = |element: &Element| source_of(*backend, element).anchor(element);
         let (through, root) =
             (request.through.iter().filter_map(anchor).collect(), request.root.as_ref().and_then(anchor));
-        let (began, reading) =
-            (deadline.now(), backend.read(window, &Read { through, root: root.clone(), ..request.clone() }, deadline));
+        // The app would search its secrets too.
+        let search = request.search.clone().filter(|_| self.0.masking().masks.is_empty());
+        let own = Read { through, root: root.clone(), search, ..request.clone() };
+        let (began, reading) = (deadline.now(), backend.read(window, &own, deadline));
         self.discount_stall(window, began);
         let mut reading = reading?;
+        self.0.masking().tree(&mut reading.window);
         match reading.degraded.as_ref().is_some_and(|cause| cause.is_kind(ErrorKind::NoTree)) {
             true => memory.lock().treeless.insert(window.id),
             false => memory.lock().treeless.remove(&window.id),
@@ -110,7 +113,9 @@ impl<'a> Trees<'a> {
     }
 
     pub fn raw_attributes(&self, window: &Window) -> Result<RawAttributes> {
-        self.0.backend.raw_attributes(window, &self.0.deadline)
+        let mut raw = self.0.backend.raw_attributes(window, &self.0.deadline)?;
+        self.0.masking().masks.mask_json(&mut raw.attributes);
+        Ok(raw)
     }
 
     /// Whether the window had no accessibility tree when it was last read.

@@ -4,6 +4,7 @@ mod batch;
 mod engine;
 mod hints;
 mod lookup;
+mod masking;
 mod numbers;
 mod pausing;
 mod recent;

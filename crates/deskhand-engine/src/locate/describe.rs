@@ -24,7 +24,7 @@ const DESTRUCTIVE: &str = "delete,remove,erase,discard,trash,destroy,wipe,purge,
     unsubscribe,sign out,signout,log out,logout,shut down,shutdown,restart,reboot,quit,format";
 
 pub fn describe(cx: &CallContext, target: &Target, words: &str, purpose: Purpose, cautious: bool) -> Result<Address> {
-    let (jev, caller) = (&cx.settings.jev, &cx.request.caller);
+    let (jev, caller) = (&cx.settings.jev, cx.request.outside_sandbox());
     if !caller.variable("DESKHAND_JEV").map_or(jev.enabled, |switch| switch == "on") {
         let hint = "Use a ref or a selector. The person can set jev.enabled in the config, or DESKHAND_JEV=on.";
         return Err(Code::NotSupported

@@ -29,13 +29,21 @@ pub fn not_found(
     selector: &Selector,
     scope: &ScopeArgs,
 ) -> Result<Error> {
-    let (all, shown) = (selector.matches(view, root), brief(&selector.to_string(), 120));
-    let unmatched = all.is_empty();
+    let masking = cx.desktop.masking();
+    let (all, shown) = (selector.matches(view, root), masking.quote(&selector.to_string(), 120, "the selector"));
+    let (near, unmatched) = (|text: &str| masking.quote(text, 80, "given"), all.is_empty());
     let lacks_near = scope.near.as_ref().is_some_and(|text| select::nearest(view, &all, text).is_none());
     let (message, listed) = match (&scope.near, scope.nth) {
         _ if unmatched => (format!("Nothing matches {shown}."), selector.near_misses(view, root)),
-        (Some(text), _) if lacks_near => (format!("The text {} was not found in the window.", brief(text, 80)), all),
-        (Some(text), None) => (format!("No {shown} is in a row with {}.", brief(text, 80)), all),
+        (Some(text), _) if lacks_near => (format!("The text {} was not found in the window.", near(text)), all),
+        (Some(text), None) => (
+            format!(
+                "No {} is in a row with {}.",
+                masking.quote(&selector.to_string(), 120, "match"),
+                masking.quote(text, 80, "that text")
+            ),
+            all,
+        ),
         _ => (format!("There are not that many: {shown} has {}.", plural(all.len(), "result")), all),
     };
     let (lines, candidates) = candidates(cx, view, &listed)?;

@@ -88,7 +88,9 @@ fn search_thoroughly(cx: &CallContext, view: Arc<View>, text: &str, scrollback: 
     notes.extend(gaps::opaque(cx, &view, 0)?.notes);
     notes.extend(gaps::long_text(&view, 0));
     Ok(match notes.is_empty() {
-        true => Presence::No(format!("The window does not show {}.", brief(text, 80))),
+        true => {
+            Presence::No(format!("The window does not show {}.", cx.desktop.masking().quote(text, 80, "that text")))
+        }
         false => Presence::Unknown(notes.join(" ")),
     })
 }

@@ -17,6 +17,9 @@ pub struct Request {
     #[serde(rename = "front")]
     pub caller_kind: CallerKind,
     pub caller: Caller,
+    /// The caller as it is, if `caller` has been given a sandbox's environment.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outside: Option<Caller>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,6 +47,13 @@ pub struct Progress {
     pub done: u64,
     pub total: u64,
     pub note: String,
+}
+
+impl Request {
+    /// For the person's own programs, such as a password manager, which need their home and must ask on their screen.
+    pub fn outside_sandbox(&self) -> &Caller {
+        self.outside.as_ref().unwrap_or(&self.caller)
+    }
 }
 
 impl CallerKind {

@@ -27,6 +27,7 @@ mod refs;
 mod replay;
 mod routes;
 mod sample_desktop;
+mod secrets;
 mod selectors;
 mod selftest;
 mod settling;

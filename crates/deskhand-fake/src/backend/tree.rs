@@ -79,6 +79,18 @@ impl Tree for FakeDesktop {
         Ok(table.as_ref().map(|table| part(table, &range.rows).map(row).collect()))
     }
 
+    /// The key of a page is its address.
+    fn surroundings(&self, window: &Window, element: &Element, deadline: &Deadline) -> Result<Surroundings> {
+        let root = self.ask(window, deadline, tree)?;
+        let holds =
+            |page: &&Node| page.is(States::PAGE) && outline::nodes(page).iter().any(|own| own.element == *element);
+        Ok(match outline::nodes(&root).into_iter().rfind(holds) {
+            Some(page) => Surroundings::Page(outline::key(&page.element).into()),
+            None if window.app.name == "browser" => Surroundings::Browser,
+            None => Surroundings::Elsewhere,
+        })
+    }
+
     fn is_obstructed(&self, _: &Window, _: &Node, _: Point<InWindow>, _: &Deadline) -> Result<bool> {
         Ok(false)
     }

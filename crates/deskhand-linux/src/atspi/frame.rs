@@ -59,7 +59,7 @@ impl Frame {
             framed.extend(corner.map(|_| &top.object));
         }
         let score = |top: &TopLevel| {
-            let title = &place.window.title;
+            let title = place.window.own_title();
             // Qt leaves the app's name out of a title, and Chromium adds the profile's.
             let titled = match &top.name {
                 name if name == title => 2,

@@ -124,7 +124,8 @@ fn is_label_of(conn: &mut AppConnection, hit: &[Object], own: &[Object]) -> Resu
     Ok(own.contains(label) || relations.iter().any(|(kind, targets)| *kind == LABEL_FOR && targets.contains(&own[0])))
 }
 
-fn ancestry(conn: &mut AppConnection, object: &Object) -> Result<Vec<Object>> {
+/// An object and those around it in its own process, nearest first.
+pub(super) fn ancestry(conn: &mut AppConnection, object: &Object) -> Result<Vec<Object>> {
     let mut ancestry = vec![object.clone()];
     while let Some(parent) = conn
         .ask(|batch| ancestry[ancestry.len() - 1].parent(batch))?

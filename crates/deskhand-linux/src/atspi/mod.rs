@@ -16,6 +16,7 @@ mod registry;
 mod rich_text;
 mod scroll_bar;
 mod selection;
+mod surroundings;
 mod table;
 mod text;
 mod walk;

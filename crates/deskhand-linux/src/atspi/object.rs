@@ -14,6 +14,7 @@ pub const ACTION: &str = "org.a11y.atspi.Action";
 pub const APPLICATION: &str = "org.a11y.atspi.Application";
 pub const COLLECTION: &str = "org.a11y.atspi.Collection";
 pub const COMPONENT: &str = "org.a11y.atspi.Component";
+pub const DOCUMENT: &str = "org.a11y.atspi.Document";
 pub const EDITABLE_TEXT: &str = "org.a11y.atspi.EditableText";
 pub const HYPERLINK: &str = "org.a11y.atspi.Hyperlink";
 pub const SELECTION: &str = "org.a11y.atspi.Selection";

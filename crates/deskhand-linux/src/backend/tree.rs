@@ -23,7 +23,7 @@ impl Linux {
         let is_lookalike = |other: &&Window| {
             other.same_app(window)
                 && other.id < window.id
-                && (&other.title, other.content()) == (&window.title, window.content())
+                && (other.own_title(), other.content()) == (window.own_title(), window.content())
         };
         let older_lookalikes = windows.iter().filter(is_lookalike).count();
         let place = server.placement(window, deadline)?;
@@ -133,6 +133,14 @@ impl Tree for Linux {
 
     fn text_origin(&self, window: &Window, element: &Element, deadline: &Deadline) -> Result<Option<(i32, i32)>> {
         self.frame(window, deadline)??.text_origin(element, deadline)
+    }
+
+    fn surroundings(&self, window: &Window, element: &Element, deadline: &Deadline) -> Result<Surroundings> {
+        match self.frame(window, deadline)? {
+            Ok(frame) => frame.surroundings(element, deadline),
+            Err(_) if toolkits::of_process(window.app.pid).is_browser => Ok(Surroundings::Browser),
+            Err(_) => Ok(Surroundings::Elsewhere),
+        }
     }
 
     fn is_obstructed(&self, window: &Window, node: &Node, at: Point<InWindow>, deadline: &Deadline) -> Result<bool> {

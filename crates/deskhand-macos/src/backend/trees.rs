@@ -37,7 +37,7 @@ fn has_content(window: &Window, node: &Node) -> bool {
     const BUTTONS_WIDTH: i32 = 90;
     let is_in_title_bar = node.bounds.is_some_and(|bounds| {
         let is_own_button = node.role == Role::Button && bounds.right() <= BUTTONS_WIDTH;
-        bounds.bottom() <= TITLE_BAR_HEIGHT && (is_own_button || window.title == node.name)
+        bounds.bottom() <= TITLE_BAR_HEIGHT && (is_own_button || window.own_title() == node.name)
     });
     match node.role {
         Role::MenuBar => false,

@@ -3,6 +3,7 @@
 mod credentials;
 mod format;
 pub mod providers;
+mod secrets;
 
 pub use credentials::JEV_CREDENTIAL;
 pub use format::Config;

@@ -5,7 +5,7 @@ use crate::transport::MAX_REQUEST_BYTES;
 use deskhand_engine::Progress;
 use deskhand_model::{Code, Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use std::io::{Read, Write};
+use std::io::{IsTerminal, Read, Write};
 use std::time::Duration;
 
 pub fn read_stdin() -> Result<String> {
@@ -17,6 +17,15 @@ pub fn read_stdin() -> Result<String> {
     encoding::decode(&bytes).ok_or_else(|| {
         Code::InvalidArgs.error("Standard input is neither UTF-8 nor UTF-16.", "Convert it first, as with iconv.")
     })
+}
+
+/// Standard input, or at a terminal one line that is not echoed.
+pub fn read_hidden(prompt: &str) -> Result<String> {
+    if !std::io::stdin().is_terminal() {
+        return read_stdin();
+    }
+    eprint!("{prompt}: ");
+    console::Term::stderr().read_secure_line().map_err(Error::internal)
 }
 
 /// Prints a line to standard output.

@@ -4,7 +4,7 @@ pub mod cdp;
 pub mod ffmpeg;
 pub mod http;
 pub mod jev;
-mod key_command;
+pub mod key_command;
 pub mod llm;
 pub mod ocr;
 pub mod sandbox;

@@ -12,7 +12,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use deskhand_engine::files::{self, StateDir};
 use deskhand_engine::{Params, Reply};
 use deskhand_model::{Cancelled, Code, Error, Result};
-use std::io::{stdin, stdout};
+use std::io::{Write, stdin, stdout};
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -55,7 +55,8 @@ pub fn serve() -> Result<()> {
             Ok(BridgeRequest::Call { options, op, params, staged }) => {
                 call(*options, &op, params, &staged, Arc::new(move || cancel.load(SeqCst)))
             }
-            Ok(BridgeRequest::Run(arguments)) => run(&arguments),
+            Ok(BridgeRequest::Run(arguments)) => run(&arguments, ""),
+            Ok(BridgeRequest::RunWithInput(arguments, input)) => run(&arguments, &input),
             Ok(BridgeRequest::Cancel) => continue,
             Err(error) => Err(Code::InvalidArgs
                 .error(format!("The request cannot be read: {error}."), "Install the same version on both machines.")),
@@ -122,13 +123,18 @@ fn collect(staged_file: &Path, bytes_left: &mut usize) -> Result<Vec<ReturnedFil
     Ok(found)
 }
 
-fn run(arguments: &[String]) -> Result<BridgeResponse> {
-    let output = Command::new(os::executable()?)
+fn run(arguments: &[String], input: &str) -> Result<BridgeResponse> {
+    let mut child = Command::new(os::executable()?)
         .args(arguments)
         .env_remove("DESKHAND_HOST")
-        .stdin(Stdio::null())
-        .output()
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
         .map_err(Error::internal)?;
+    // A command that fails before it reads has its own error.
+    let _ = child.stdin.take().map(|mut pipe| pipe.write_all(input.as_bytes()));
+    let output = child.wait_with_output().map_err(Error::internal)?;
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
     Ok(BridgeResponse::Exited(ProcessOutput {
         stdout: text(&output.stdout),

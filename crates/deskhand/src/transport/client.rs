@@ -1,13 +1,13 @@
 //! Sends an operation from any front end to the engine.
 
-use super::desktop::Desktop;
+use super::desktop::{Desktop, DesktopFiles};
 use super::engine::CallConfig;
 use super::options::CallOptions;
 use super::{ProgressHandler, daemon, engine, ssh};
 use crate::config::ConfigPaths;
 use crate::os::{self, environment};
 use crate::services::sandbox;
-use deskhand_engine::{Entry, OpKind, Params, Pause, PauseRule, Reply, Request, word_hint};
+use deskhand_engine::{Entry, OpKind, Params, PauseRule, Reply, Request, word_hint};
 use deskhand_model::{Cancelled, Code, Result};
 use std::sync::Arc;
 use std::time::Instant;
@@ -63,15 +63,16 @@ impl Client {
             traced: self.options.traced,
             strategy: self.options.strategy,
             caller_kind: self.options.caller_kind,
+            outside: self.options.sandbox.is_some().then(environment::caller),
             caller,
         };
         if entry.spec.kind == OpKind::LocalFiles {
-            return in_process(&request(environment::caller()), Pause::default());
+            return in_process(&request(environment::caller()), DesktopFiles::default());
         }
         // Only the daemon at a named socket knows which desktop it serves.
         if entry.spec.pause == PauseRule::Controls && self.options.socket.is_none() {
             let desktop = self.desktop()?;
-            return in_process(&request(desktop.caller.clone()), desktop.pause()?);
+            return in_process(&request(desktop.caller.clone()), desktop.files()?);
         }
         let temporary = if entry.spec.wants_sandbox { self.temporary_sandbox(entry)? } else { None };
         let desktop =
@@ -89,8 +90,8 @@ impl Client {
     }
 }
 
-fn in_process(request: &Request, pause: Pause) -> Result<Reply> {
-    Ok(CallConfig::read(&ConfigPaths::current(), pause)?.call(
+fn in_process(request: &Request, files: DesktopFiles) -> Result<Reply> {
+    Ok(CallConfig::read(&ConfigPaths::current(), files)?.call(
         &engine::build(None),
         request,
         Arc::new(|| false),
@@ -100,7 +101,7 @@ fn in_process(request: &Request, pause: Pause) -> Result<Reply> {
 
 /// Changes the environment, so it must be called before any thread starts.
 fn without_daemon(desktop: &Desktop, request: &Request, cancelled: Cancelled) -> Result<Reply> {
-    let config = CallConfig::read(&ConfigPaths::current(), desktop.pause()?)?.with_activity(desktop.activity());
+    let config = CallConfig::read(&ConfigPaths::current(), desktop.files()?)?;
     environment::replace(&desktop.environment())?;
     os::with_run_loop(|| {
         let engine = engine::build(None);

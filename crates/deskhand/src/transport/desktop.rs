@@ -17,6 +17,14 @@ pub struct Desktop {
     pub socket: PathBuf,
 }
 
+/// What calls keep for one desktop outside the daemon. The default is for work that needs no desktop.
+#[derive(Clone, Default)]
+pub struct DesktopFiles {
+    pub pause: Pause,
+    pub activity: Option<Activity>,
+    pub typed_secrets: Option<PathBuf>,
+}
+
 impl Desktop {
     pub fn choose(sandbox: Option<&str>, socket: Option<&Path>) -> Result<Self> {
         let mut caller = environment::caller();
@@ -30,12 +38,22 @@ impl Desktop {
         Ok(Self { caller, socket })
     }
 
+    pub fn files(&self) -> Result<DesktopFiles> {
+        let typed_secrets = self.folders("typed-secrets")?.into_iter().next();
+        Ok(DesktopFiles { pause: self.pause()?, activity: self.activity(), typed_secrets })
+    }
+
     pub fn pause(&self) -> Result<Pause> {
+        self.folders("pause").map(Pause::new)
+    }
+
+    /// One for each of the desktop's names.
+    fn folders(&self, purpose: &str) -> Result<Vec<PathBuf>> {
         let folder = |name: &String| match sandbox::folder_for_display(name) {
-            Some(sandbox) => Ok(sandbox.join("pause")),
-            None => runtime_path(name, "pause"),
+            Some(sandbox) => Ok(sandbox.join(purpose)),
+            None => runtime_path(name, purpose),
         };
-        os::desktop_names(&self.caller).iter().map(folder).collect::<Result<_>>().map(Pause::new)
+        os::desktop_names(&self.caller).iter().map(folder).collect()
     }
 
     /// Only a sandbox lists its latest actions, for its view.

@@ -98,7 +98,7 @@ fn json_fields_stay() {
 fn with_samples() -> Desktop {
     let desktop = desktop();
     let copy = format!(
-        "mkdir -p .config .local/state && cp -r {FOLDER}/v1/config .config/deskhand && cp -r {FOLDER}/v1/state .local/state/deskhand && chmod 600 .config/deskhand/credentials.toml"
+        "mkdir -p .config .local/state && cp -r {FOLDER}/v1/config .config/deskhand && cp -r {FOLDER}/v1/state .local/state/deskhand && chmod 600 .config/deskhand/credentials.toml .config/deskhand/secrets.toml"
     );
     assert!(desktop.program("sh").args(["-c", &copy]).status().unwrap().success());
     desktop
@@ -110,6 +110,13 @@ fn stored_files_open_whole() {
     let (stored, shown) =
         (fs::read_to_string(desktop.path(".config/deskhand/config.toml")).unwrap(), desktop.text("config show"));
     assert_eq!(Vec::from_iter(stored.lines().filter(|line| !shown.lines().any(|own| own == *line))), [""; 0]);
+
+    let secrets = desktop.path(".config/deskhand/secrets.toml");
+    let stored = fs::read_to_string(&secrets).unwrap();
+    desktop.run_with_input("config secret set added --app any", b"one more").ok();
+    desktop.run("config secret remove added").ok();
+    assert_eq!(fs::read_to_string(secrets).unwrap(), stored);
+    assert!(desktop.text("config secret list").contains("mail app=\"chromium\" origin=https://mail.example:8443"));
 
     let trace = desktop.run("trace show sample").ok();
     let stored = fs::read_to_string(desktop.path(".local/state/deskhand/traces/sample/trace.jsonl")).unwrap();

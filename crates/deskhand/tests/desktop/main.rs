@@ -46,6 +46,7 @@ mod recording;
 mod remote;
 mod safety;
 mod sandbox;
+mod secrets;
 mod selftest;
 mod shell;
 mod soak;

@@ -86,6 +86,8 @@ export interface LocatorClickOptions extends CallOptions, LocatorClickActionGrou
 export interface LocatorTypeOptions extends CallOptions, LocatorClickActionGroup {
   /** The text, taken literally; a real newline or tab acts as that key */
   text?: string | number | boolean | undefined;
+  /** Type the secret that the person has stored under this name, in place of text */
+  secret?: string | undefined;
   /** Replace what is there */
   clear?: boolean | undefined;
   /** Press Return afterwards, if the text arrived */

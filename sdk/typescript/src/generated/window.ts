@@ -316,6 +316,8 @@ export interface ClickOptions extends CallOptions, ClickElementGroup, ClickActio
 export interface TypeOptions extends CallOptions, TypeElementGroup, ClickActionGroup, SeeTargetGroup {
   /** The text, taken literally; a real newline or tab acts as that key */
   text?: string | number | boolean | undefined;
+  /** Type the secret that the person has stored under this name, in place of text */
+  secret?: string | undefined;
   /** Replace what is there */
   clear?: boolean | undefined;
   /** Press Return afterwards, if the text arrived */

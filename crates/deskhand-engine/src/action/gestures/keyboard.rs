@@ -1,4 +1,5 @@
 use crate::action::driver::Driver;
+use crate::action::secret_guard;
 use deskhand_model::{Chord, Gesture, InputEvent, Key, Result};
 use std::time::Duration;
 
@@ -32,7 +33,9 @@ pub fn press_keys(driver: &mut Driver, keys: &[Key]) -> Result<()> {
 
 pub fn send_text(driver: &mut Driver, text: &str, delay: Duration) -> Result<()> {
     driver.open_session(Gesture::Keys)?;
-    if delay.is_zero() {
+    if let Some(secret) = driver.secret {
+        secret_guard::send_keys(driver, secret, text, delay)?;
+    } else if delay.is_zero() {
         driver.send(InputEvent::Text(text))?;
     } else {
         for character in text.chars() {

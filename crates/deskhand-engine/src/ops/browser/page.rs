@@ -113,6 +113,16 @@ impl Page {
 
     /// A JavaScript expression for the one element that a CSS selector matches.
     pub fn element(&self, selector: &str) -> Result<String> {
+        // A page may copy what a field holds into its attribute `value`, and a few of these would then spell it out.
+        let (lower, has_escape) = (selector.to_lowercase(), selector.contains('\\'));
+        let tests_value = lower
+            .split('[')
+            .skip(1)
+            .any(|rest| has_escape || rest.split('=').next().is_some_and(|name| name.contains("value")));
+        if tests_value && selector.contains('=') && self.browser.has_secrets() {
+            let message = "While secrets are stored, a selector may not test a value.";
+            return Err(Code::PolicyDenied.error(message, "Select it by its id or name.").kind(ErrorKind::Secret));
+        }
         let all = format!("document.querySelectorAll({})", Value::from(selector));
         match self.query::<u64>(&format!("{all}.length"))?.unwrap_or_default() {
             1 => Ok(format!("{all}[0]")),

@@ -5,6 +5,7 @@ use crate::locate::text_search::{Presence, TextSearch};
 use crate::locate::{Locator, Matches, gaps};
 use crate::ops::prelude::*;
 use crate::protocol::effect::Status;
+use crate::secrets::has_mark;
 use crate::tree::state::ElementState;
 use crate::tree::view::incomplete_read;
 use deskhand_model::{OnScreen, Rect, WindowId};
@@ -207,6 +208,9 @@ fn check_element(cx: &CallContext, predicate: &Predicate, locator: &Locator, fou
         Predicate::Value(_) if node.is(States::SECURE) => Finding::unknown("A secure field is never read."),
         Predicate::Value(wanted) => {
             let value = cx.desktop.elements().whole_value(view, index)?.unwrap_or_else(|| view.text(index));
+            if value != *wanted && has_mark(&value) {
+                return Ok(Finding::unknown(format!("It is {}, and a secret is never compared.", brief(&value, 120))));
+            }
             let numeric = matches!(node.role, Role::Slider | Role::SpinButton | Role::Progress)
                 && value.parse::<f64>().is_ok_and(|number| wanted.parse() == Ok(number));
             // A model that fills in every field may not have meant it.

@@ -43,7 +43,8 @@ impl Walk<'_> {
         unreachable!("a walk starts with its window")
     }
 
-    /// An embedded process does not know that a field of its host, such as the address bar, is taking the keys.
+    /// An embedded process does not know that a field of its host, such as the address bar, is taking the keys. Nor
+    /// does a page in Chromium 156, whose last field goes on showing the focus.
     fn defer_focus_to_host(&mut self) {
         let host = self.items[0].object.bus.clone();
         let takes_keys =
@@ -53,6 +54,9 @@ impl Walk<'_> {
                 .iter_mut()
                 .filter(|item| item.object.bus != host)
                 .for_each(|item| item.node.states -= States::FOCUSED);
+        }
+        if self.items.iter().any(|item| !item.scope.web && item.node.role == Role::TextField && takes_keys(item)) {
+            self.items.iter_mut().filter(|item| item.scope.web).for_each(|item| item.node.states -= States::FOCUSED);
         }
     }
 

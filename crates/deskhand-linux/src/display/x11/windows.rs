@@ -108,6 +108,7 @@ impl Display {
                 && state.words().contains(&atoms._NET_WM_STATE_SKIP_TASKBAR);
             Some(Window {
                 document: None,
+                unmasked_title: None,
                 id: WindowId(id.into()),
                 title: title.text().or(old_title.text()).unwrap_or_default(),
                 app: app(&class, &application, pid.unwrap_or(0)),

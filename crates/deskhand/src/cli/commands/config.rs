@@ -1,6 +1,7 @@
 //! `deskhand config`.
 
 use super::providers::{CredentialCommand, ProviderCommand};
+use super::secrets::SecretCommand;
 use crate::config::ConfigPaths;
 use crate::os::{self, environment};
 use clap::Subcommand;
@@ -24,9 +25,15 @@ pub enum ConfigCommand {
     Provider(ProviderCommand),
     #[command(subcommand)]
     Credential(CredentialCommand),
+    #[command(subcommand)]
+    Secret(SecretCommand),
 }
 
 impl ConfigCommand {
+    pub fn reads_input(&self) -> bool {
+        matches!(self, Self::Credential(_)) || matches!(self, Self::Secret(command) if command.reads_input())
+    }
+
     pub fn run(self) -> Result<Outcome> {
         let paths = match &self {
             Self::Validate { path: Some(path) } => ConfigPaths::current().with_file(path.clone()),
@@ -38,6 +45,7 @@ impl ConfigCommand {
         Ok(match self {
             Self::Provider(command) => command.run(&paths)?,
             Self::Credential(command) => command.run(&paths)?,
+            Self::Secret(command) => command.run(&paths)?,
             Self::Init if exists => {
                 Outcome::new(json!({"path": path, "created": false}), format!("{heading} exists already"))
             }
@@ -52,6 +60,7 @@ impl ConfigCommand {
             }
             Self::Validate { .. } => {
                 let installed = os::Native::default().installed_apps(&environment::caller()).unwrap_or_default();
+                paths.secrets()?;
                 let unknown = paths.read()?.policy.unknown_apps(&installed);
                 let note = |name: &String| {
                     format!(

@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
-pub fn run(host: &str, sandbox: Option<&str>, line: &[OsString]) -> Result<CommandOutput> {
+pub fn run(host: &str, sandbox: Option<&str>, line: &[OsString], reads_input: bool) -> Result<CommandOutput> {
     let mut words: Vec<String> = line.iter().skip(1).map(|word| word.to_string_lossy().into()).collect();
     let position = |words: &[String], flag: &str| {
         words.iter().take_while(|word| *word != "--").position(|word| word.split('=').next() == Some(flag))
@@ -19,7 +19,7 @@ pub fn run(host: &str, sandbox: Option<&str>, line: &[OsString]) -> Result<Comma
     if let (Some(sandbox), None) = (sandbox, position(&words, "--sandbox")) {
         words.insert(0, format!("--sandbox={sandbox}"));
     }
-    let output = ssh::run(host, words)?;
+    let output = ssh::run(host, words, reads_input.then(|| terminal::read_hidden("Value")).transpose()?)?;
     let printed = terminal::flush_after(std::io::stdout().write_all(output.stdout.as_bytes()));
     let _ = std::io::stderr().write_all(output.stderr.as_bytes());
     printed.map(|()| CommandOutput::Exited(ExitCode::from(output.status)))

@@ -12,6 +12,7 @@ mod ocr;
 mod output;
 mod providers;
 mod sandbox;
+mod secrets;
 mod tools;
 
 pub use output::CommandOutput;
@@ -67,7 +68,8 @@ impl ManagementCommand {
     ) -> Result<CommandOutput> {
         match self {
             Self::Sandbox(_) | Self::Config(_) | Self::Ocr(_) | Self::Daemon(_) if let Some(host) = &client.host => {
-                forward::run(host, client.options.sandbox.as_deref(), line)
+                let reads_input = matches!(&self, Self::Config(command) if command.reads_input());
+                forward::run(host, client.options.sandbox.as_deref(), line, reads_input)
             }
             Self::Agent(command) => command.run(client, json),
             Self::Bridge(command) => command.run(&client),

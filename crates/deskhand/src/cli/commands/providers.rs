@@ -12,7 +12,6 @@ use deskhand_engine::{Outcome, brief, files, quoted};
 use deskhand_model::{Code, Deadline, Error, Result};
 use serde_json::json;
 use std::collections::BTreeMap;
-use std::io::IsTerminal;
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 use toml_edit::{DocumentMut, Item, Table, value};
@@ -217,13 +216,7 @@ impl CredentialCommand {
         {
             return Err(unknown_provider(&name));
         }
-        let key = match std::io::stdin().is_terminal() {
-            true => {
-                eprint!("Key: ");
-                console::Term::stderr().read_secure_line().map_err(Error::internal)?
-            }
-            false => terminal::read_stdin()?,
-        };
+        let key = terminal::read_hidden("Key")?;
         if key.trim().is_empty() || !key.trim().bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(Code::InvalidArgs.error(
                 "The key is empty, or has spaces or characters that are not ASCII.",

@@ -6,9 +6,9 @@ use super::ref_numbers;
 use crate::config::ConfigPaths;
 use crate::os::signals::Interrupt;
 use crate::os::{self, Listener, Stream, private_files};
-use crate::transport::desktop::Desktop;
+use crate::transport::desktop::{Desktop, DesktopFiles};
 use crate::transport::{MAX_REQUEST_BYTES, engine};
-use deskhand_engine::{Activity, Engine, Pause, Reply, Request};
+use deskhand_engine::{Engine, Reply, Request};
 use deskhand_model::{Code, Error, Result};
 use serde_json::Value;
 use std::convert::Infallible;
@@ -24,8 +24,7 @@ const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
 
 struct Server {
     engine: Engine,
-    pause: Pause,
-    activity: Option<Activity>,
+    files: DesktopFiles,
     listener: Listener,
     build: Build,
     credentials: [Option<String>; 3],
@@ -56,8 +55,7 @@ pub fn serve(desktop: &Desktop, idle_timeout: Duration) -> Result<Infallible> {
 
     let server = Arc::new(Server {
         engine: engine::build(Some(ref_numbers::allocator()?)),
-        pause: desktop.pause()?,
-        activity: desktop.activity(),
+        files: desktop.files()?,
         listener,
         build: Build::current(),
         credentials: desktop.credentials(),
@@ -155,8 +153,8 @@ impl Server {
 
     fn call(&self, request: &Request, config: &ConfigPaths, stream: Arc<Stream>) -> Result<Reply> {
         let spec = &deskhand_engine::find(&request.op, |_| true)?.spec;
-        let config = match engine::CallConfig::read(config, self.pause.clone()) {
-            Ok(config) => config.with_activity(self.activity.clone()),
+        let config = match engine::CallConfig::read(config, self.files.clone()) {
+            Ok(config) => config,
             Err(error) => {
                 self.connections.update(|state| self.begin_shutdown(state));
                 return Ok(Reply::refused(spec, error));

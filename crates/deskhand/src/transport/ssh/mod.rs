@@ -72,11 +72,15 @@ pub fn call(
 }
 
 /// Runs deskhand with these arguments on the other machine.
-pub fn run(host: &str, arguments: Vec<String>) -> Result<ProcessOutput> {
+pub fn run(host: &str, arguments: Vec<String>, input: Option<String>) -> Result<ProcessOutput> {
     let (mut connection, _) = checkout(host)?;
-    connection.send(&BridgeRequest::Run(arguments))?;
+    connection.send(&match input {
+        Some(input) => BridgeRequest::RunWithInput(arguments, input),
+        None => BridgeRequest::Run(arguments),
+    })?;
     match connection.receive(&Deadline::after(COMMAND_TIMEOUT), &mut None)? {
         BridgeResponse::Exited(output) => Ok(output),
-        _ => Err(Error::internal("The other machine could not run the command.")),
+        _ => Err(Error::internal("The other machine could not run the command.")
+            .with_hint("Install the same version on both machines.")),
     }
 }

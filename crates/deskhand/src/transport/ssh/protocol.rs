@@ -33,6 +33,8 @@ pub enum BridgeRequest {
     },
     /// Arguments for deskhand.
     Run(Vec<String>),
+    /// The same, with its standard input.
+    RunWithInput(Vec<String>, String),
     Cancel,
 }
 

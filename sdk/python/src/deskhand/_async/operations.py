@@ -577,6 +577,7 @@ class WindowOperations(Runner):
         self,
         text: str | float | None = None,
         *,
+        secret: str | None = None,
         clear: bool | None = None,
         return_: bool | None = None,
         delay: float | None = None,
@@ -588,6 +589,7 @@ class WindowOperations(Runner):
         """Type text into an element, or into the one that has the window's focus.
 
         text: The text, taken literally; a real newline or tab acts as that key
+        secret: Type the secret that the person has stored under this name, in place of text
         clear: Replace what is there
         return_: Press Return afterwards, if the text arrived
         delay: Pause after each key, in seconds
@@ -597,6 +599,7 @@ class WindowOperations(Runner):
         """
         return await self._run(results.TypeResult, "type", {
             "text": text,
+            "secret": secret,
             "clear": clear,
             "return": return_,
             "delay_ms": milliseconds(delay),
@@ -2332,6 +2335,7 @@ class ElementOperations(Runner):
         self,
         text: str | float | None = None,
         *,
+        secret: str | None = None,
         clear: bool | None = None,
         return_: bool | None = None,
         delay: float | None = None,
@@ -2342,6 +2346,7 @@ class ElementOperations(Runner):
         """Type text into an element, or into the one that has the window's focus.
 
         text: The text, taken literally; a real newline or tab acts as that key
+        secret: Type the secret that the person has stored under this name, in place of text
         clear: Replace what is there
         return_: Press Return afterwards, if the text arrived
         delay: Pause after each key, in seconds
@@ -2350,6 +2355,7 @@ class ElementOperations(Runner):
         """
         return await self._run(results.TypeResult, "type", {
             "text": text,
+            "secret": secret,
             "clear": clear,
             "return": return_,
             "delay_ms": milliseconds(delay),
