@@ -12,12 +12,40 @@ const LINE_THICKNESS: i32 = 4;
 const LINE_LENGTH: i32 = 11;
 const TALLEST_CARET: i32 = 40;
 const FEWEST_POINTS: usize = 8;
+/// Bytes that are compared at once.
+const STRETCH: usize = 4 * 32;
 
 /// A part of a window at one moment, with a pixel for each point.
 #[derive(Clone, PartialEq)]
 pub struct Frame {
     pub area: Rect<InWindow>,
     rgba: Vec<u8>,
+}
+
+/// A frame that is kept for long. Most of a window is flat, so a stretch that repeats the one before is only counted.
+pub struct PackedFrame {
+    area: Rect<InWindow>,
+    stretches: Box<[u8]>,
+    counts: Box<[u32]>,
+}
+
+impl PackedFrame {
+    pub fn of(frame: &Frame) -> Self {
+        let (mut stretches, mut counts) = (Vec::new(), Vec::new());
+        for same in Vec::from_iter(frame.rgba.chunks(STRETCH)).chunk_by(|one, next| one == next) {
+            stretches.extend_from_slice(same[0]);
+            counts.push(same.len() as u32);
+        }
+        Self { area: frame.area, stretches: stretches.into(), counts: counts.into() }
+    }
+
+    pub fn unpacked(&self) -> Frame {
+        let mut rgba = Vec::with_capacity(4 * self.area.area() as usize);
+        for (stretch, count) in self.stretches.chunks(STRETCH).zip(&self.counts) {
+            (0..*count).for_each(|_| rgba.extend_from_slice(stretch));
+        }
+        Frame { area: self.area, rgba }
+    }
 }
 
 /// The points of an area that have changed.
@@ -58,8 +86,6 @@ impl Frame {
 
     /// The points at which it differs from every one of `others`, apart from those in `hidden`.
     pub fn difference(&self, others: &[&Self], hidden: &[Rect<InWindow>]) -> Difference {
-        /// Bytes that are compared at once.
-        const STRETCH: usize = 4 * 32;
         let shared = others.iter().try_fold(self.area, |shared, other| shared.intersect(other.area));
         let area = shared.unwrap_or_default();
         let mut found = Difference { area, changed: vec![false; area.area() as usize], places: Vec::new() };
@@ -251,6 +277,14 @@ pub mod tests {
         assert_eq!(count(|x, y| glyph(x, y) || ring(x, y, [20, 20, 80, 24], 2)), 1);
         assert_eq!(count(|x, y| within(x, y, [20, 20, 200, 18])), 1);
         assert_eq!(count(|_, _| true), 1);
+    }
+
+    #[test]
+    fn a_packed_frame_is_small_and_loses_nothing() {
+        let page = frame(|x, y| within(x, y, [30, 26, 60, 10]) && (x + y) % 3 == 0);
+        let odd = Frame { area: Rect::new(0, 0, 7, 9), rgba: (0..252).collect() };
+        assert!([&page, &odd].iter().all(|own| PackedFrame::of(own).unpacked() == **own));
+        assert!(PackedFrame::of(&page).stretches.len() < page.rgba.len() / 10);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Learns where the opaque area of a window changes by itself, as `volatility.rs` does for its tree.
 
-use crate::picture::change::Frame;
+use crate::picture::change::{Frame, PackedFrame};
 use deskhand_model::{InWindow, Rect, Window, WindowId};
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,7 @@ pub struct PixelHistories(Vec<(WindowId, u32, PixelHistory)>);
 #[derive(Default)]
 pub struct PixelHistory {
     /// `None` if we may have changed the window since.
-    last: Option<Frame>,
+    last: Option<PackedFrame>,
     noisy: Vec<(Rect<InWindow>, Instant)>,
     responsive: Vec<(Rect<InWindow>, Instant)>,
     suspect: Vec<Rect<InWindow>>,
@@ -56,10 +56,10 @@ impl PixelHistory {
     /// Takes in a frame that follows no input. `hidden` are the window's popups.
     pub fn observe(&mut self, frame: Frame, hidden: &[Rect<InWindow>], now: Instant) {
         // A window that was resized has laid itself out anew.
-        let last = self.last.take().filter(|last| last.area == frame.area);
+        let last = self.last.take().map(|last| last.unpacked()).filter(|last| last.area == frame.area);
         let noisy = last.map(|last| frame.difference(&[&last], hidden).patches()).unwrap_or_default();
         self.learn(Places { noisy, responsive: Vec::new(), suspect: self.suspect.clone() }, now);
-        self.last = hidden.is_empty().then_some(frame);
+        self.last = hidden.is_empty().then(|| PackedFrame::of(&frame));
     }
 
     /// The suspect places replace those that were known, and the others add to them.
