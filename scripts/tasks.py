@@ -247,7 +247,7 @@ def epiphany(do: Desk) -> bool:
 def german(do: Desk) -> bool:
     """In a German Mousepad: save a text in place of another file."""
     old = do.write("brief.txt", "alt")
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", do.folder / "de_DE.UTF-8"], check=True)
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", do.home / "de_DE.UTF-8"], check=True)
     do.start("mousepad")
     do.batch([typed("Schöne Grüße"), menu("Datei > Speichern unter"), file("brief.txt", overwrite=True)])
     return old.read_text().strip() == "Schöne Grüße"
@@ -258,6 +258,7 @@ TASKS = [
     *(gnucash, audacity, krita, evince, impress, epiphany, calc_sort, writer_bold, calc_to_writer, german),
     *(stock, idle, register, xterm),
 ]
+# Mousepad starts in its home, where `german` puts the locale.
 ENVIRONMENTS = {german: {"LOCPATH": ".", "LANG": "de_DE.UTF-8"}} | dict.fromkeys(TASKS[-4:], WITH_OCR)
 
 
