@@ -229,6 +229,26 @@ fn neither_a_selector_nor_a_check_gives_away_a_part_of_what_was_typed() {
 }
 
 #[test]
+fn a_secret_replays_by_its_name_and_is_not_stored() {
+    let stored =
+        |value: &str| format!("--config='{}'", json!({"secrets": [{"name": "pw", "app": "form", "value": value}]}));
+    let app = || form(FORM).on("press Save", |ui| ui.rename("Idle", "Welcome plumtree"));
+    let recording = Recording::of(app());
+    recording.run(&["session start work --record-text"]);
+    for line in ["type --secret pw --on e1", "click button:Save", "set-value plumtree! --on e1"] {
+        recording.run(&[&format!("{} {line}", stored("plumtree"))]);
+    }
+    assert!(!recording.stored().contains("plumtree"), "{}", recording.stored());
+    let python = recording.export("python").1;
+    assert!(python.contains(r#"secret="pw""#) && python.contains(".set_value(name"), "{python}");
+
+    let (harness, typing) = (desktop_with(app()), json!(steps(&recording.batch())[..2]));
+    assert!(harness.run(&format!("batch '{typing}'")).exit != 0 && harness.input().is_empty());
+    harness.check(&format!("{} batch '{typing}'", stored("figtree"))).confirmed();
+    assert!(harness.input().join(" ").contains("figtree"));
+}
+
+#[test]
 fn a_pause_becomes_a_wait() {
     let recording = Recording::of(form(FORM));
     let load = json!([{"op": "click", "on": "button:Load"}, {"op": "sleep", "duration_ms": 4500}, {"op": "press", "keys": ["Return"]}]);

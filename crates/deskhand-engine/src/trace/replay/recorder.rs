@@ -14,6 +14,7 @@ use crate::protocol::request::{Params, Strategy};
 use crate::protocol::role::{ParamRole, has_type, is_plain};
 use crate::protocol::spec::{OpKind, Spec, SubjectKind};
 use crate::protocol::values::{Condition, NumberList};
+use crate::secrets::has_mark;
 use crate::session::refs::Referent;
 use crate::session::scene::{ReplayMemory, Scene, Sighting};
 use crate::text::contains_ignoring_case;
@@ -132,7 +133,10 @@ impl<'a> Recorder<'a> {
             if is_place || is_target(self.call.command, &name) || role == ParamRole::PictureFile {
                 continue;
             }
-            let is_private = matches!(role, ParamRole::TypedText)
+            // The trace has a mark where the call had a secret's value, and the app must not get that mark.
+            let is_masked = self.call.spec.acts() && has_mark(&value.to_string());
+            let is_private = is_masked
+                || role == ParamRole::TypedText
                 || (role == ParamRole::Private && !self.inputs.redactor.keeps_text);
             let mut restate = |item: &Value| match is_private {
                 true => self.inputs.hide(&word_of(item)),
@@ -140,7 +144,7 @@ impl<'a> Recorder<'a> {
             };
             let restated = match value {
                 // A number or a choice that happens to have been typed too says nothing of that text.
-                _ if self.call.kept.get(&name) == Some(value) || is_plain(arg) => value.clone(),
+                _ if (self.call.kept.get(&name) == Some(value) && !is_masked) || is_plain(arg) => value.clone(),
                 _ if role == ParamRole::Keys => self.inputs.hide(&Vec::from_iter(Given::words_of(value)).join(" ")),
                 Value::Array(list) => list.iter().map(restate).collect(),
                 _ => restate(value),
@@ -351,7 +355,10 @@ impl<'a> Recorder<'a> {
 
     fn check_of_element(&mut self, was_read_back: bool) -> Option<Params> {
         let (before, after) = self.views()?;
-        let typed = self.args().find(|(arg, ..)| ParamRole::of(arg) == ParamRole::TypedText).filter(|_| was_read_back);
+        let typed = self
+            .args()
+            .find(|(arg, ..)| ParamRole::of(arg) == ParamRole::TypedText)
+            .filter(|(.., value)| was_read_back && !has_mark(&word_of(value)));
         let text = typed.as_ref().map(|(.., value)| word_of(value));
         let (old, query) = self.subject.clone().or_else(|| {
             // It was typed where the focus was.
