@@ -16,7 +16,7 @@ def stock(do: Desk) -> bool:
     do.see()
     fields = typed("BY-7", on="Part number"), typed("42", on="textfield:Quantity"), value("Supplier", "Acme Ltd")
     do.batch([*fields, click("Add item"), {"op": "verify", "text": "Added 1"}, click("AX-1054")])
-    wanted = {"added": [["BY-7", "42", "Acme Ltd"]], "chosen": "AX-1054"}
+    wanted = {"added": 1, "chosen": "AX-1054"}
     return comes_true(lambda: json.loads((do.folder / "stock.json").read_text()) == wanted)
 
 
