@@ -70,9 +70,14 @@ fn scaled_screen(scale: &str) {
         click_lands_in_the_centre(&fixture);
     }
 
-    // Only the drawing's part of the window is captured for these.
+    // Only the drawing's part of the window is captured, and nothing else shows the click's effect.
     let canvas = Fixture::script(&session, "gtk_canvas.py");
-    eventually("the drawing is noticed", || canvas.run("see").ok().json.to_string().contains("\"opaque\""));
+    let area = canvas.run("get canvas: --property bounds").ok().data("value").clone();
+    let [x, y, width, height] = ["x", "y", "width", "height"].map(|side| area[side].as_i64().unwrap());
+    let click = format!("click --at {},{} --foreground", x + width / 4, y + height / 2);
+    // A change that is drawn late is no evidence.
+    eventually("a click is confirmed", || canvas.run(&click).ok().data("evidence") == &json!(["pixel_change"]));
+    canvas.form.logs("click", "live");
 }
 
 #[test]

@@ -263,23 +263,28 @@ class Service {
     });
   }
 
-  /** A part is placed in whole pixels of `area`, so at a fractional scale too it is as in a picture of all of that. */
+  /** Paints only what the parts need. The scale is a whole number, so a part is as in a picture of all of `area`. */
   async capture(window, area, parts) {
-    const buffer = window.get_buffer_rect();
-    const texture = window.get_compositor_private().paint_to_content(null).get_texture();
-    const scale = texture.get_width() / buffer.width;
-    const [left, top] = [area.x - buffer.x, area.y - buffer.y].map((points) => Math.round(points * scale));
-    const size = [area.width, area.height].map((points) => Math.round(points * scale));
+    const [actor, buffer] = [window.get_compositor_private(), window.get_buffer_rect()];
+    const scale = actor.get_resource_scale();
+    const pixels = (...points) => points.map((own) => Math.round(own * scale));
+    // The window may have moved or shrunk since `area` was told. The type of a rectangle depends on the version.
+    const inside = parts.map((part) => Object.assign(buffer.copy(), part).intersect(buffer));
+    const drawn = inside.filter(([overlaps]) => overlaps).map(([, part]) => part);
+    const size = pixels(area.width, area.height);
+    if (drawn.length === 0) return { size };
+    const whole = drawn.reduce((all, part) => all.union(part));
+    const place = { x: whole.x - buffer.x + Math.floor(actor.x), y: whole.y - buffer.y + Math.floor(actor.y) };
+    const texture = actor.paint_to_content(Object.assign(whole.copy(), place)).get_texture();
     const piece = async ({ x, y, width, height }) => {
-      const start = [x - area.x, y - area.y];
-      const corner = start.map((points) => Math.floor(points * scale));
-      const end = (points, axis) => Math.min(size[axis], Math.ceil((start[axis] + points) * scale));
-      const extent = [width, height].map((points, axis) => Math.max(1, end(points, axis) - corner[axis]));
-      const part = [left + corner[0], top + corner[1], ...extent];
+      const part = pixels(x - whole.x, y - whole.y, width, height);
+      if (part[0] + part[2] > texture.get_width() || part[1] + part[3] > texture.get_height()) {
+        throw new Error("The window is being resized.");
+      }
       const { Screenshot } = this.gi.Shell;
       const write = (stream) => Screenshot.composite_to_stream(texture, ...part, scale, null, 0, 0, 1, stream);
-      return { corner, png: await this.written(write) };
+      return { corner: pixels(x - area.x, y - area.y), png: await this.written(write) };
     };
-    return { size, pieces: await Promise.all(parts.map(piece)) };
+    return { size, pieces: await Promise.all(drawn.map(piece)) };
   }
 }
