@@ -61,7 +61,8 @@ impl Tracer {
         let read_back = summary.evidence.iter().flatten().any(|evidence| *evidence == Evidence::Readback);
         let (spec, command, given, scene) = (&entry.spec, &entry.command(), params, &cx.record.borrow().scene);
         let (params, any_redacted) = redactor.params(command, given, read_back);
-        let call = Call { spec, command, given, kept: &params, summary, scene, window, strategy: cx.request.strategy };
+        let (strategy, home) = (cx.request.strategy, cx.request.caller.variable("HOME"));
+        let call = Call { spec, command, given, kept: &params, summary, scene, window, strategy, home };
         let replay = (finished.exit == 0 && is_replayed(spec)).then(|| restate(&call, &redactor, replay));
         // A message may quote a part of a parameter, and that of a batch may quote any step's.
         let keeps_message = !any_redacted && entry.spec.kind != OpKind::Batch;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 pub struct Harness {
     pub desktop: FakeDesktop,
-    shared: deskhand_harness::Harness,
+    pub shared: deskhand_harness::Harness,
 }
 
 impl std::ops::Deref for Harness {

@@ -211,6 +211,25 @@ fn redacted_text_is_an_input_and_nothing_is_sent_without_it() {
     for sent in ["Zoë", "a=b", "call", "key g"] {
         assert!(input.join("\n").contains(sent), "{sent} {input:?}");
     }
+    assert_eq!(replay(greeting("Zoë"), &batch, &all.replace("name=Zoë", "'name=Zoë\r'")).1, input);
+}
+
+#[test]
+fn a_path_in_the_home_leads_into_the_home_of_the_replay() {
+    let mut recording = Recording::of(form(FORM));
+    let home = recording.0.folder.path().join("my home");
+    fs::create_dir(&home).and_then(|()| fs::write(home.join("a.txt"), "a")).unwrap();
+    recording.0.shared.environment.push(("HOME".into(), home.to_string_lossy().into()));
+    let file = home.join("a.txt").to_string_lossy().into_owned();
+    recording.run(&[
+        "session start work --record-text",
+        &format!("clipboard set --file '{file}'"),
+        &format!("type '{file}' --on textfield:Name"),
+    ]);
+
+    let (reply, batch) = recording.export("batch");
+    assert!(steps(&batch).iter().any(|step| step["file"] == "~/a.txt"), "{batch}");
+    assert!(reply.text.contains("(type): It names the home folder"), "{}", reply.text);
 }
 
 #[test]

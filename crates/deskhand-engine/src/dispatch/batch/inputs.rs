@@ -30,7 +30,8 @@ impl<'a> Inputs<'a> {
             if given.iter().any(|(known, _)| *known == name) {
                 return Err(invalid(format!("The input {} is given twice.", word(name)), "Give it once.".into()));
             }
-            given.push((name, text));
+            // A shell leaves this of a line that ends in CRLF, and it would be typed as Return.
+            given.push((name, text.strip_suffix('\r').unwrap_or(text)));
         }
         Ok(Self { given, wanted: BTreeSet::new() })
     }

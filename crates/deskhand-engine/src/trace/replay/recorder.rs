@@ -9,7 +9,7 @@ use crate::protocol::args::{AppArgs, Target};
 use crate::protocol::changes::ChangeRow;
 use crate::protocol::effect::Evidence;
 use crate::protocol::output::Summary;
-use crate::protocol::params::{self, Given, items};
+use crate::protocol::params::{self, Given, items, items_mut};
 use crate::protocol::request::{Params, Strategy};
 use crate::protocol::role::{ParamRole, has_type, is_plain};
 use crate::protocol::spec::{OpKind, Spec, SubjectKind};
@@ -24,6 +24,7 @@ use crate::tree::view::View;
 use clap::{Arg, ArgAction, Args, Command};
 use deskhand_model::{InWindow, Node, Point, Role, States, Window, WindowId};
 use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 
 /// The parameters that only help to find the element or the point, and are replaced along with that.
 pub const OF_THE_PLACE: [&str; 6] = ["describe", "root", "near", "nth", "snapshot", "coords"];
@@ -39,6 +40,8 @@ pub struct Call<'a> {
     pub scene: &'a Scene,
     pub window: Option<&'a Window>,
     pub strategy: Strategy,
+    /// The caller's home folder. A replay may well have another, as in a new sandbox.
+    pub home: Option<&'a str>,
 }
 
 struct Recorder<'a> {
@@ -149,8 +152,25 @@ impl<'a> Recorder<'a> {
                 Value::Array(list) => list.iter().map(restate).collect(),
                 _ => restate(value),
             };
+            let restated = self.leave_home(arg, restated);
             self.step.params.insert(name, restated);
         }
+    }
+
+    /// Has a path in the home begin with `~`. Any other text that names the home stays as it is, with a note.
+    fn leave_home(&mut self, arg: &Arg, mut value: Value) -> Value {
+        const NOTE: &str = "It names the home folder of the recording, which the replay may not have.";
+        let Some(home) = self.call.home.filter(|home| Path::new(home).parent().is_some()) else { return value };
+        let is_path =
+            has_type::<PathBuf>(arg) || matches!(ParamRole::of(arg), ParamRole::InputFile | ParamRole::OutputFile);
+        for item in items_mut(&mut value) {
+            let Some(text) = item.as_str().filter(|text| text.contains(home)) else { continue };
+            match Path::new(text).strip_prefix(home) {
+                Ok(rest) if is_path => *item = Path::new("~").join(rest).to_string_lossy().into(),
+                _ => self.step.notes.push(NOTE.into()),
+            }
+        }
+        value
     }
 
     fn name_window(&mut self, used: &mut Vec<(Window, Params)>) {
