@@ -6,6 +6,7 @@ use crate::secrets::Secret;
 use crate::text::name_list;
 use crate::tree::view::View;
 use deskhand_model::{Code, ErrorKind, InputEvent, Result, Role, States, Surroundings};
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 /// A page shows no focus for a moment while it moves it.
@@ -16,7 +17,10 @@ pub fn permit_app(driver: &Driver, secret: &Secret) -> Result<()> {
     let (desktop, window) = (&driver.cx.desktop, driver.window());
     match desktop.masking().is_app_of(secret, window, &desktop.windows()?) {
         true => Ok(()),
-        false => Err(secret.refusal(&format!("this app's names are {}", name_list(&window.app.aliases)))),
+        false => {
+            let names = name_list(BTreeSet::from_iter(&window.app.aliases));
+            Err(secret.refusal(&format!("this app's names are {names}")))
+        }
     }
 }
 

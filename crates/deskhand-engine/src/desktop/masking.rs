@@ -108,14 +108,16 @@ impl<'a> Masking<'a> {
         if text == original { clip } else { Clip::new(&clip.format, text.into_bytes()) }
     }
 
-    /// Paints over the elements of a window that show a secret, if it is the app of one. Other windows cost no read.
+    /// Paints over the elements of a window that show a secret. That costs a read, so until one has been typed, and may
+    /// have been copied, only a secret's own app is looked at.
     pub(super) fn picture(&self, picture: &mut Picture, window: &Window, origin: Rect<OnScreen>) {
         const READ_TIMEOUT: Duration = Duration::from_millis(1500);
         let Desktop { backend, deadline, settings, .. } = self.desktop;
         let deadline = deadline.detached(READ_TIMEOUT);
         let all = || if window.is_dialog() { backend.windows(&deadline).unwrap_or_default() } else { Vec::new() };
+        let has_typed = self.desktop.shared.typed_secrets.lock().values().next().is_some();
         if !self.masks.is_empty()
-            && settings.secrets.all().any(|secret| self.is_app_of(secret, window, &all()))
+            && (has_typed || settings.secrets.all().any(|secret| self.is_app_of(secret, window, &all())))
             && let Ok(mut reading) = backend.read(window, &Read::default(), &deadline)
         {
             self.tree(&mut reading.window);
