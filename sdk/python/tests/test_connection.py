@@ -144,7 +144,10 @@ def test_a_dead_driver_fails_the_calls_that_wait():
     eventually(lambda: sandboxes() == [])
 
 
-def test_an_interrupted_call_is_cancelled():
+def test_an_interrupted_call_is_cancelled(request):
+    # A shell's background job starts with this signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     with Desktop.sandbox() as desktop, ThreadPoolExecutor() as pool:
         app = launch_form(desktop)
         pool.submit(lambda: (eventually(lambda: journal(desktop)), os.kill(os.getpid(), signal.SIGINT)))
