@@ -271,6 +271,8 @@ class Service {
     // The window may have moved or shrunk since `area` was told. The type of a rectangle depends on the version.
     const inside = parts.map((part) => Object.assign(buffer.copy(), part).intersect(buffer));
     const drawn = inside.filter(([overlaps]) => overlaps).map(([, part]) => part);
+    // A part that was left black would look like a change, or like an empty area.
+    if (drawn.length < parts.length) throw new Error("The window has moved.");
     const size = pixels(area.width, area.height);
     if (drawn.length === 0) return { size };
     const whole = drawn.reduce((all, part) => all.union(part));
