@@ -22,4 +22,4 @@ pub use backend::FakeDesktop;
 pub use browser::FakeBrowser;
 pub use clock::VirtualClock;
 pub use lettering::{FakeReader, ReaderScript};
-pub use world::{Behaviour, Ui};
+pub use world::{Behaviour, Ui, Work};

@@ -23,6 +23,7 @@ pub struct Behaviour {
     pub hung: bool,
     /// It is at work, and still answers, as a browser does while a page computes.
     pub busy: bool,
+    pub work: Work,
     /// Reads of it end early, as when time runs out.
     pub read_in_part: bool,
     /// It is unknown to accessibility, as a Tk app is.
@@ -30,6 +31,15 @@ pub struct Behaviour {
     pub routes: Vec<Route>,
     /// How far the decoration of its windows reaches beyond their content.
     pub border: i32,
+}
+
+/// What the backend can tell of the time for which an app has run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Work {
+    Measured,
+    /// It changes on another thread than the one that is measured.
+    Missed,
+    Unknown,
 }
 
 pub struct Process {
@@ -78,6 +88,9 @@ pub struct World {
     /// The processes that have had input.
     pub touched: HashSet<u32>,
     pub exits: HashMap<u32, Exit>,
+    /// How many tasks each process has run.
+    pub tasks_run: HashMap<u32, u64>,
+    pub reads: usize,
     windows_opened: u64,
     tasks: Vec<(Instant, u32, WindowId, Task)>,
 }
@@ -99,6 +112,7 @@ impl Default for Behaviour {
             acknowledges: true,
             hung: false,
             busy: false,
+            work: Work::Measured,
             read_in_part: false,
             has_no_tree: false,
             routes: vec![Route::Events, Route::Pointer],
@@ -115,6 +129,7 @@ impl World {
         {
             let (now, pid, window, task) = self.tasks.remove(next);
             if self.processes.contains_key(&pid) {
+                *self.tasks_run.entry(pid).or_default() += 1;
                 task(&mut Ui { world: self, pid, window, now });
             }
         }

@@ -39,6 +39,11 @@ pub trait Host {
         Box::new(|| false)
     }
 
+    /// `None` where that cannot be told.
+    fn work_meter(&self, _: &Window) -> Option<WorkMeter> {
+        None
+    }
+
     /// What `launch` would start under this name.
     fn find_app(&self, name: &str, caller: &Caller) -> Result<Program>;
 
@@ -298,6 +303,9 @@ pub trait Launched: Guard {
     /// `None` while it runs; then whether it ended well, or else how it failed.
     fn exit(&self) -> Option<Result<(), String>>;
 }
+
+/// Tells quickly for how long the thread that updates a window's tree has run so far.
+pub type WorkMeter = Box<dyn Fn() -> Duration>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Read {

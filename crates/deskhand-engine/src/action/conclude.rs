@@ -5,6 +5,7 @@ use super::candidates::Baseline;
 use super::driver::Driver;
 use super::live_view::READ_INTERVAL;
 use super::new_window::{MAX_CHANGES, report_new_window};
+use super::pacing::Pacer;
 use super::readback::Verdict;
 use super::settle::{Findings, Sample, Settler, Timing};
 use super::tracker::ChangeTracker;
@@ -20,7 +21,6 @@ use crate::tree::diff::diff_without_focus;
 use crate::tree::ocr::changes::text_changes;
 use crate::tree::windows::contains;
 use deskhand_model::{Code, ErrorKind, Read, Result};
-use std::cell::LazyCell;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,12 +40,16 @@ pub fn settle(
     elapsed: Duration,
 ) -> Result<(Sample, Findings)> {
     let (desktop, deadline, window) = (&driver.cx.desktop, driver.cx.deadline(), driver.window().clone());
-    let timing = Timing { response_timeout, toolkit_delay: desktop.system().toolkit_delay(&window), elapsed };
-    let started = deadline.now();
-    let mut settler = Settler::new(baseline, tracker, timing, started);
-    let (is_busy, mut busy) = (LazyCell::new(|| desktop.system().busy_probe(&window)), false);
+    let (toolkit_delay, started) = (desktop.system().toolkit_delay(&window), deadline.now());
+    let mut settler = Settler::new(baseline, tracker, Timing { response_timeout, toolkit_delay, elapsed }, started);
+    let is_treeless = desktop.trees().is_treeless(&window);
+    // Pixels are judged by frames at short intervals.
+    let (pacer, mut busy) = (Pacer::new(desktop, &window, is_treeless || driver.pixels.area().is_some()), false);
     // Reading a tree waits for its app. With none, the menu is seen to close while its dialog is still being built.
-    let may_run_command = window.has_menu_open() && desktop.trees().is_treeless(&window);
+    let may_run_command = window.has_menu_open() && is_treeless;
+    if std::mem::take(&mut driver.awaits_press) {
+        pacer.await_press(&mut settler, toolkit_delay.saturating_sub(elapsed))?;
+    }
     let sample = loop {
         let (began, mut state, ended) = (deadline.now(), observe(driver, &baseline.state)?, deadline.now());
         let own = state.windows.iter_mut().find(|own| own.id == window.id);
@@ -57,20 +61,14 @@ pub fn settle(
         let runs_command = may_run_command
             && deadline.since(started) < COMMAND_TIMEOUT
             && sample.state.windows.iter().all(|own| contains(&baseline.state.windows, own))
-            && is_busy();
+            && pacer.is_busy();
         driver.has_settled = is_at_rest && !(wants_frames && is_open) && !runs_command;
-        let pause = (deadline.since(started) / 20).clamp(READ_INTERVAL, 4 * READ_INTERVAL);
         // A read that the deadline cut short would show less than this one.
-        if driver.has_settled || deadline.left() < 3 * deadline.since(began) + 4 * READ_INTERVAL + pause {
+        let reserve = 3 * deadline.since(began) + 4 * READ_INTERVAL;
+        if driver.has_settled || deadline.left() < reserve + pacer.interval() {
             break sample;
         }
-        deadline.sleep(pause)?;
-        let is_waiting = match sample.verdict {
-            Verdict::Met => false,
-            Verdict::Unmet(..) => true,
-            Verdict::Unknown => settler.findings.evidence.is_empty(),
-        };
-        busy = is_waiting && is_busy();
+        busy = pacer.await_read(&mut settler, reserve)?;
     };
     let findings = settler.findings;
     for (window, site, lesson) in tracker.lessons(findings.outstanding != Outstanding::Response) {

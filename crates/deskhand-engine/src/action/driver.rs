@@ -14,7 +14,7 @@ use crate::tree::menu::open_items;
 use crate::tree::view::View;
 use deskhand_model::{
     Action, Button, Chord, Code, Delivery, Disturbance, Element, ElementSource, Error, ErrorKind, Gesture, Guard,
-    InWindow, InputEvent, InputMode, Key, KeyedGuard, Node, Point, Read, Result, Route, Sent, States, Window,
+    InWindow, InputEvent, InputMode, Key, KeyedGuard, Node, Point, Read, Result, Role, Route, Sent, States, Window,
 };
 use std::sync::Arc;
 use std::time::Duration;
@@ -36,6 +36,8 @@ pub struct Driver<'a> {
     /// Whether the app was seen to come to rest after the input.
     pub(super) has_settled: bool,
     pub(super) expects_popup: bool,
+    /// The last input was a press by accessibility that takes effect only after an animation, or with the next frame.
+    pub(super) awaits_press: bool,
     /// The input session must close even if the window seems to offer choices, so that a field commits its value.
     pub(super) leaves_field: bool,
     pub(super) pixels: PixelWatch,
@@ -67,6 +69,7 @@ impl<'a> Driver<'a> {
             has_pressed: false,
             has_settled: false,
             expects_popup: false,
+            awaits_press: false,
             leaves_field: false,
             pixels: PixelWatch::default(),
             needs_readback: false,
@@ -198,6 +201,10 @@ impl<'a> Driver<'a> {
         if sent != Sent::No {
             self.unanswered |= sent == Sent::Maybe;
             self.route = Some(Route::Accessibility);
+            let is_delayed = |index| {
+                self.view()[index].role == Role::Button || self.view().is_within(index, |node| node.is(States::PAGE))
+            };
+            self.awaits_press = action == Action::Press && self.view().find(element).is_some_and(is_delayed);
         }
         Ok(sent != Sent::No)
     }
@@ -300,7 +307,7 @@ impl<'a> Driver<'a> {
         self.watch_pixels(event)?;
         let input =
             self.input.as_mut().ok_or_else(|| Error::internal("An event was sent without an input session."))?;
-        self.route = Some(input.route());
+        (self.route, self.awaits_press) = (Some(input.route()), false);
         self.expects_popup |= event == InputEvent::Press(Button::Right);
         self.cx.desktop.send().event(input, event)?;
         self.pixels.sent(self.cx.deadline().now());

@@ -39,6 +39,16 @@ pub enum Judgement {
     Unrelated,
 }
 
+/// Each lateness beyond which some kind of change is no longer evidence, in a window that has been quiet for this long.
+pub fn lateness_limits(quiet_time: Duration) -> [Duration; 3] {
+    [Duration::ZERO, PROMPT, earned(quiet_time)]
+}
+
+fn earned(quiet_time: Duration) -> Duration {
+    // The first reads take time too, which does not count as lateness.
+    (quiet_time / QUIET_SHARE).saturating_sub(IMMEDIATE)
+}
+
 impl Observation {
     pub fn judge(&self) -> Judgement {
         match self.time_allowed() {
@@ -51,8 +61,7 @@ impl Observation {
     }
 
     fn time_allowed(&self) -> Option<Duration> {
-        // The first reads take time too, which does not count as lateness.
-        let earned = (self.quiet_time / QUIET_SHARE).saturating_sub(IMMEDIATE);
+        let earned = earned(self.quiet_time);
         Some(match (self.kind, self.history, self.outstanding) {
             (Kind::Popup, ..) => Duration::MAX,
             (_, History::Volatile, _) => return None,
@@ -66,7 +75,7 @@ impl Observation {
         })
     }
 
-    fn time_to_stay(&self) -> Duration {
+    pub fn time_to_stay(&self) -> Duration {
         match self.history {
             History::Unwatched | History::Changed if self.kind == Kind::Departure => QUIET_AFTER,
             _ if !self.kind.may_be_noise() => Duration::ZERO,

@@ -23,6 +23,7 @@ mod live_view;
 mod moment;
 mod new_window;
 mod overlay_events;
+mod pacing;
 mod paste_guard;
 pub mod pasting;
 mod pending;

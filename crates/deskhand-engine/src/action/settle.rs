@@ -1,4 +1,5 @@
-//! Decides when an app has come to rest after an input. It is given samples, and neither reads nor sleeps.
+//! Decides when an app has come to rest after an input, and when it must be read to tell. It is given samples, and
+//! neither reads nor sleeps.
 //!
 //! Time in which the app is at work hardly counts, since it may be working on our input. So a slow machine makes an
 //! action take longer, and does not make its effect late.
@@ -26,6 +27,8 @@ const HOLD_TIME: Duration = Duration::from_millis(150);
 const MAX_SETTLING: Duration = Duration::from_millis(1500);
 /// Some apps are always at work, so that time does count, this many times slower.
 pub const BUSY_DISCOUNT: u32 = 8;
+/// The longest time between two reads, for a change that wakes none.
+const MAX_READ_GAP: Duration = Duration::from_millis(150);
 /// An app that is found idle this often has no input left in its queue.
 const IDLE_SAMPLES: usize = 3;
 
@@ -63,11 +66,15 @@ pub struct Settler<'a> {
     began: Instant,
     last: AppState,
     last_sample: Instant,
+    last_verdict: Verdict,
     first_change: Option<Instant>,
     last_change: Instant,
     read_times: Vec<Duration>,
-    /// How long the app had been idle since the input, as the last sample began.
+    /// How long the app has been idle since the input, as of `counted_until`.
     idle_time: Duration,
+    counted_until: Instant,
+    /// How late a change is that the next sample shows. It may have come at any time since the last one began.
+    lateness: Duration,
     progress: Progress,
     pub findings: Findings,
 }
@@ -87,30 +94,79 @@ impl<'a> Settler<'a> {
             began: now,
             last: baseline.state.clone(),
             last_sample: now,
+            last_verdict: Verdict::Unknown,
             first_change: None,
             last_change: now,
             read_times: Vec::new(),
             idle_time: timing.elapsed,
+            counted_until: now,
+            lateness: timing.elapsed.saturating_sub(timing.toolkit_delay),
             timing,
             progress: Progress { found: None, since: now, idle_samples: 0 },
             findings: Findings { evidence: Vec::new(), outstanding: Outstanding::Response, has_caught_up: false },
         }
     }
 
+    /// Whether the app has yet to show the effect of the input.
+    pub fn is_waiting(&self) -> bool {
+        match self.last_verdict {
+            Verdict::Met => false,
+            Verdict::Unmet(..) => true,
+            Verdict::Unknown => self.findings.evidence.is_empty(),
+        }
+    }
+
+    /// Counts the time up to now, at the end of which the app was at work or not.
+    pub fn pass_time(&mut self, now: Instant, busy: bool) {
+        self.idle_time +=
+            (now - std::mem::replace(&mut self.counted_until, now)) / if busy { BUSY_DISCOUNT } else { 1 };
+    }
+
+    /// How long the next read can wait if the app does nothing. No judgement is then more lenient than with reads
+    /// without pause, since a read comes at each time that one depends on.
+    pub fn next_read(&self, now: Instant) -> Duration {
+        /// A limit is passed by this much.
+        const MARGIN: Duration = Duration::from_millis(1);
+        let until = |time: Instant| time.saturating_duration_since(now);
+        let Timing { response_timeout, toolkit_delay, .. } = self.timing;
+        match self.last_verdict {
+            Verdict::Met => until(self.last_change + HOLD_TIME),
+            Verdict::Unmet(..) => Duration::ZERO,
+            Verdict::Unknown if !self.is_waiting() => until(self.last_change + QUIET_TIME),
+            Verdict::Unknown => {
+                let limit = self.tracker.next_limit(self.lateness);
+                let limit = limit.map(|limit| (toolkit_delay + limit + MARGIN).saturating_sub(self.idle_time));
+                // A change that came during the last read may be missing from it, and wakes no other.
+                let gap = (self.last_sample - self.began).min(MAX_READ_GAP);
+                let gap = until(self.last_sample + gap).max(toolkit_delay.saturating_sub(now - self.began));
+                let stalled = self.stalled(self.read_times.iter().copied().min().unwrap_or_default());
+                let timeout = response_timeout.map_or(self.began, |timeout| self.began + timeout + stalled);
+                let end = timeout.max(self.last_change + QUIET_TIME);
+                let end = self.tracker.next_decision.or((end > self.last_began()).then_some(end));
+                limit.into_iter().chain(end.map(until)).fold(gap, Duration::min)
+            }
+        }
+    }
+
+    /// An app that is slow to answer is busy, perhaps with our input, so that time does not count as waiting.
+    fn stalled(&self, fastest: Duration) -> Duration {
+        self.read_times.iter().map(|earlier| *earlier - fastest).sum()
+    }
+
+    fn last_began(&self) -> Instant {
+        self.last_sample - self.read_times.last().copied().unwrap_or_default()
+    }
+
     /// Takes in the next sample, and returns whether the app has settled.
-    pub fn is_settled(&mut self, sample @ Sample { state, verdict, began, ended, busy }: &Sample) -> bool {
+    pub fn is_settled(&mut self, sample @ Sample { state, verdict, began, ended, .. }: &Sample) -> bool {
         let read_time = *ended - *began;
         let fastest = self.read_times.iter().copied().fold(read_time, Duration::min);
         if read_time > 3 * fastest + QUIET_TIME {
             self.tracker.skip(read_time);
         }
-        // An app that is slow to answer is busy, perhaps with our input, so that time does not count as waiting.
-        let stalled: Duration = self.read_times.iter().map(|earlier| *earlier - fastest).sum();
-        // A change may have come at any time since the last read began.
-        let lateness = self.idle_time.saturating_sub(self.timing.toolkit_delay);
-        if !self.read_times.is_empty() {
-            self.idle_time += (fastest + (*began - self.last_sample)) / if *busy { BUSY_DISCOUNT } else { 1 };
-        }
+        let stalled = self.stalled(fastest);
+        let lateness = std::mem::replace(&mut self.lateness, self.idle_time.saturating_sub(self.timing.toolkit_delay));
+        self.counted_until = *ended - fastest;
         self.read_times.push(read_time);
         if self.tracker.record(&self.last, state, *ended) {
             self.last_change = *began;
@@ -119,7 +175,7 @@ impl<'a> Settler<'a> {
         self.progress.record(sample);
         let had_evidence = !self.findings.evidence.is_empty();
         let undecided = self.judge(sample, lateness);
-        (self.last, self.last_sample) = (state.clone(), *ended);
+        (self.last, self.last_sample, self.last_verdict) = (state.clone(), *ended, verdict.clone());
 
         let at_rest = |quiet| {
             began.saturating_duration_since(self.last_change) >= quiet
@@ -133,7 +189,7 @@ impl<'a> Settler<'a> {
             // A read may catch an app half way through a change of its own, so evidence must show in two in a row.
             Verdict::Unknown if !self.findings.evidence.is_empty() => at_rest(QUIET_TIME) && had_evidence,
             Verdict::Unknown => {
-                let has_waited = |timeout| *began - self.began >= timeout + stalled && lateness > PROMPT;
+                let has_waited = |timeout| *began - self.began >= timeout + stalled && self.lateness > PROMPT;
                 !undecided && at_rest(QUIET_TIME) && self.timing.response_timeout.is_none_or(has_waited)
             }
         }

@@ -2,7 +2,7 @@
 
 use super::app_state::AppState;
 use super::candidates::{Candidate, Kind};
-use super::evidence::{Judgement, Observation};
+use super::evidence::{Judgement, Observation, lateness_limits};
 use crate::session::volatility::{History, Lesson, Outstanding, QUIET_AFTER, Volatility, sites};
 use crate::tree::diff::{diff, has_moved};
 use deskhand_model::{Element, WindowId};
@@ -18,6 +18,8 @@ pub struct ChangeTracker {
     changes: HashMap<Site, Vec<Instant>>,
     /// The sites that differ from the baseline.
     differences: HashMap<Site, Difference>,
+    /// When the first of the undecided changes will have stayed for long enough.
+    pub next_decision: Option<Instant>,
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +34,13 @@ struct Difference {
 
 impl ChangeTracker {
     pub fn new(known: HashMap<WindowId, Volatility>) -> Self {
-        Self { known, changes: HashMap::new(), differences: HashMap::new() }
+        Self { known, changes: HashMap::new(), differences: HashMap::new(), next_decision: None }
+    }
+
+    /// The next lateness after this one that would change a judgement.
+    pub fn next_limit(&self, lateness: Duration) -> Option<Duration> {
+        let quiet_times = self.known.values().map(Volatility::quiet_time).chain([Duration::ZERO]);
+        quiet_times.flat_map(lateness_limits).filter(|limit| *limit >= lateness).min()
     }
 
     fn change_times(&self, window: WindowId, site: &Element) -> &[Instant] {
@@ -86,6 +94,7 @@ impl ChangeTracker {
     /// Judges all that differs from the baseline now. `lateness` is that of whatever is seen for the first time.
     pub fn judge(&mut self, candidates: &[Candidate], lateness: Duration, now: Instant) -> Vec<Judgement> {
         let earlier = std::mem::take(&mut self.differences);
+        self.next_decision = None;
         let judge = |candidate: &Candidate| {
             let site = (candidate.window, candidate.site.clone());
             let (first_seen, lateness) =
@@ -102,6 +111,10 @@ impl ChangeTracker {
                 outstanding: known.map_or(Outstanding::Nothing, Volatility::outstanding),
             };
             let judgement = observation.judge();
+            if judgement == Judgement::Undecided {
+                let decision = changed + observation.time_to_stay();
+                self.next_decision = Some(self.next_decision.map_or(decision, |other| other.min(decision)));
+            }
             let difference =
                 self.differences.entry(site).or_insert(Difference { first_seen, lateness, judgement, responds: false });
             difference.judgement = difference.judgement.min(judgement);

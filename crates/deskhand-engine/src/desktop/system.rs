@@ -5,7 +5,7 @@ use super::handle::Desktop;
 use crate::session::memory::Closing;
 use deskhand_model::{
     App, Caller, Capability, Code, Element, Exit, Feature, Flyout, Gesture, Guard, Kind, Node, Platform, Program,
-    Result, Route, Spaces, StatusItem, Window,
+    Result, Route, Spaces, StatusItem, Window, WorkMeter,
 };
 use std::time::Duration;
 
@@ -44,6 +44,10 @@ impl System<'_> {
 
     pub fn busy_probe(&self, window: &Window) -> Box<dyn Fn() -> bool> {
         self.0.backend.busy_probe(window)
+    }
+
+    pub fn work_meter(&self, window: &Window) -> Option<WorkMeter> {
+        self.0.backend.work_meter(window)
     }
 
     pub fn permissions(&self) -> Vec<Capability> {

@@ -1,5 +1,5 @@
 use crate::harness::*;
-use deskhand_fake::FakeApp;
+use deskhand_fake::{FakeApp, Work};
 use deskhand_model::{Clock, States};
 
 const FORM: &str = "button Save\ncheckbox Wi-Fi\ntext Idle\ntext Clock";
@@ -107,4 +107,49 @@ fn after_typing_the_pointer_is_not_aimed_into_a_list_that_changes_by_itself() {
     let app = || FakeApp::new("textfield Name [focused]\ngroup Jobs\n  button Take");
     assert_ne!(route(app()), "accessibility");
     assert_eq!(route(app().ticking("Jobs", millis(1000))), "accessibility");
+}
+
+fn measured(app: FakeApp, work: Work) -> Harness {
+    let harness = Harness::with(app);
+    harness.desktop.script(1, |ui| ui.behaviour().work = work);
+    harness
+}
+
+#[test]
+fn an_app_that_does_nothing_is_seldom_read() {
+    let reads = |work, line| {
+        let harness = measured(saving().on("press Wi-Fi", |ui| ui.set_state("Wi-Fi", States::CHECKED, true)), work);
+        harness.desktop.take_reads();
+        assert_eq!(harness.run(line).effect(), "confirmed");
+        harness.desktop.take_reads()
+    };
+    // One before the input, one that shows the effect, and one that shows that it has stayed.
+    assert_eq!(reads(Work::Measured, "click checkbox:Wi-Fi"), 3);
+    // A text that has not been watched must stay for over a second.
+    assert!(3 * reads(Work::Measured, "click button:Save") < reads(Work::Unknown, "click button:Save"));
+}
+
+#[test]
+fn a_late_change_is_read_as_soon_as_the_app_has_made_it() {
+    let app =
+        FakeApp::new(FORM).on("press Save", |ui| ui.after(millis(330), |ui| ui.open_dialog("Sure?", "button Yes")));
+    let time = |work| measured(app.clone(), work).timed("click button:Save").1;
+    assert!(time(Work::Measured) + millis(50) < time(Work::Missed));
+    assert!(time(Work::Measured) < time(Work::Unknown) + millis(20));
+}
+
+#[test]
+fn fewer_reads_let_no_later_change_count() {
+    let responses: [(fn(&mut deskhand_fake::Ui), _); 2] =
+        [(|ui| ui.rename("Idle", "Saved"), 150), (|ui| ui.append("window", "button Undo"), 0)];
+    for (response, limit) in responses {
+        for work in [Work::Measured, Work::Missed, Work::Unknown] {
+            let effect = |delay| {
+                let harness = measured(FakeApp::new(FORM).on("press Save", response).slow(millis(delay)), work);
+                harness.run("click button:Save").effect().to_owned()
+            };
+            assert_eq!(effect(limit), "confirmed", "{work:?}");
+            assert_eq!([20, 60, 200].map(|excess| effect(limit + excess)), ["unverifiable"; 3], "{work:?}");
+        }
+    }
 }

@@ -1,5 +1,6 @@
 use super::FakeDesktop;
 use crate::app::FakeApp;
+use crate::world::Work;
 use deskhand_model::*;
 use std::time::Duration;
 
@@ -39,6 +40,17 @@ impl Host for FakeDesktop {
     fn busy_probe(&self, window: &Window) -> Box<dyn Fn() -> bool> {
         let (desktop, pid) = (self.clone(), window.app.pid);
         Box::new(move || desktop.world().processes.get(&pid).is_some_and(|process| process.behaviour.busy))
+    }
+
+    fn work_meter(&self, window: &Window) -> Option<WorkMeter> {
+        let (desktop, pid) = (self.clone(), window.app.pid);
+        match self.world().processes.get(&pid)?.behaviour.work {
+            Work::Measured => {
+                Some(Box::new(move || Duration::from_millis(*desktop.world().tasks_run.entry(pid).or_default())))
+            }
+            Work::Missed => Some(Box::new(|| Duration::ZERO)),
+            Work::Unknown => None,
+        }
     }
 
     fn find_app(&self, name: &str, _: &Caller) -> Result<Program> {

@@ -77,6 +77,11 @@ impl FakeDesktop {
         std::mem::take(&mut self.world().overlays)
     }
 
+    /// How often a window has been read since this was last asked.
+    pub fn take_reads(&self) -> usize {
+        std::mem::take(&mut self.world().reads)
+    }
+
     pub fn has_had_input(&self, pid: u32) -> bool {
         self.world().touched.contains(&pid)
     }

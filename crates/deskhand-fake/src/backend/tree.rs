@@ -35,6 +35,7 @@ impl FakeDesktop {
 impl Tree for FakeDesktop {
     fn read(&self, window: &Window, request: &Read, deadline: &Deadline) -> Result<Reading> {
         self.ask(window, deadline, |ui| {
+            ui.world.reads += 1;
             let mut root = tree(ui);
             prune(&mut root, request);
             if ui.behaviour().read_in_part {

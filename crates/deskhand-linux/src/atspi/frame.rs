@@ -3,6 +3,7 @@
 use super::app::{App, AppConnection, gone};
 use super::mapping::{Mapping, NO_POSITION, Placement, Protocol};
 use super::object::{Handle, Object};
+use crate::apps::process;
 use crate::dbus::Batch;
 use crate::toolkits::native::State;
 use crate::toolkits::{self, Coordinates, Decoration, Extents, Toolkit};
@@ -34,6 +35,12 @@ impl Frame {
     /// Whether it may show a web page.
     pub fn has_pages(&self) -> bool {
         self.toolkit.is_browser || !self.app.embedded.lock().is_empty()
+    }
+
+    /// The process whose main thread makes every change to the tree, if there is one.
+    pub fn updating_process(&self) -> Option<u32> {
+        let is_alone = self.app.embedded.lock().is_empty() && !process::is_bus_proxy(self.app.pid);
+        (self.toolkit.input.works_on_main_thread && is_alone).then_some(self.app.pid)
     }
 
     pub fn toolkit_delay(&self) -> Duration {

@@ -76,6 +76,13 @@ impl Host for Linux {
         Box::new(move || processes.iter().copied().any(activity::is_working))
     }
 
+    fn work_meter(&self, window: &Window) -> Option<WorkMeter> {
+        let pid = self.accessibility.known_frame(window)?.updating_process()?;
+        activity::main_thread_time(pid)?;
+        // An app that has ended reads as zero, which is a change too.
+        Some(Box::new(move || activity::main_thread_time(pid).unwrap_or_default()))
+    }
+
     fn find_app(&self, name: &str, caller: &Caller) -> Result<Program> {
         installed::resolve(name, caller).map(|resolved| resolved.program)
     }

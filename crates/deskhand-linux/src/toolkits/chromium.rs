@@ -32,6 +32,7 @@ pub const CHROMIUM: Toolkit = Toolkit {
         takes_last_keyboard_only: true,
         routes_in_shared_process: EVENTS,
         delay: FRAME,
+        works_on_main_thread: true,
         shortcuts_by_key_position: true,
         activates_on_drop: true,
         ..BROWSER.input

@@ -25,7 +25,7 @@ pub const FIREFOX: Toolkit = Toolkit {
         popup_needs_input: |role| role == Role::Combobox,
         ..BROWSER.actions
     },
-    input: Input { routes: either_route, delay: FRAME, ..BROWSER.input },
+    input: Input { routes: either_route, delay: FRAME, works_on_main_thread: true, ..BROWSER.input },
     ..BROWSER
 };
 

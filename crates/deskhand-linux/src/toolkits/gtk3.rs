@@ -55,6 +55,7 @@ pub const GTK3: Toolkit = Toolkit {
         routes: |gesture| if gesture == Gesture::Menu { POINTER } else { either_route(gesture) },
         routes_in_shared_process: BOTH,
         delay: Duration::ZERO,
+        works_on_main_thread: true,
         takes_second_seat: true,
         ..UNKNOWN.input
     },

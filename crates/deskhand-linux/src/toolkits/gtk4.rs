@@ -53,6 +53,7 @@ pub const CURRENT: Toolkit = Toolkit {
         routes_in_shared_process: BOTH,
         // A button that accessibility presses stays down for 250 ms.
         delay: Duration::from_millis(270),
+        works_on_main_thread: true,
         takes_second_seat: true,
         needs_real_focus: true,
         // Seen in 4.8. After a layout it queries the pointer and synthesises a motion event. If the server says that the

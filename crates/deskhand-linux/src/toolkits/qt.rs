@@ -52,6 +52,7 @@ pub const QT6: Toolkit = Toolkit {
         routes,
         // A button that accessibility presses stays down for 100 ms.
         delay: Duration::from_millis(120),
+        works_on_main_thread: true,
         takes_second_seat: true,
         focuses_popups: true,
         // Its file dialog completes a name between keys, and keeps a folder selected if all come at once.

@@ -162,6 +162,8 @@ pub struct Input {
     pub routes_in_shared_process: &'static [Route],
     /// How long it may be idle between an input and showing its effect.
     pub delay: Duration,
+    /// It updates its tree on its process's main thread.
+    pub works_on_main_thread: bool,
     /// It ignores every keyboard but the last that the X server lists.
     pub takes_last_keyboard_only: bool,
     /// It takes input from a second Wayland seat.
@@ -347,6 +349,7 @@ pub const UNKNOWN: Toolkit = Toolkit {
         // It may have one focus for all its windows, and would then send the person's keys to ours.
         routes_in_shared_process: &[],
         delay: deskhand_model::UNKNOWN_TOOLKIT_DELAY,
+        works_on_main_thread: false,
         takes_last_keyboard_only: false,
         takes_second_seat: false,
         focuses_popups: false,
