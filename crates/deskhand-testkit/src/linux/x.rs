@@ -57,6 +57,13 @@ impl X {
         self.words(self.root, "_NET_CLIENT_LIST_STACKING")
     }
 
+    /// Writes a window's hints afresh, as its toolkit does when the icon changes.
+    pub fn reset_hints(&self, window: u32) {
+        let takes_input = [1, 1, 0, 0, 0, 0, 0, 0, 0];
+        let hints = AtomEnum::WM_HINTS;
+        self.change_property32(PropMode::REPLACE, window, hints, hints, &takes_input).unwrap().check().unwrap();
+    }
+
     pub fn has_state(&self, window: u32, state: &str) -> bool {
         self.words(window, "_NET_WM_STATE").contains(&self.atom(state))
     }

@@ -81,6 +81,9 @@ fn return_in_calcs_name_box_leaves_the_person_alone() {
         let user = desktop.user_typing_on_top();
         desktop.run("action select --range A1:B3 --timeout 60s").confirmed();
         calc.logs("selection", "A1:B3");
+        desktop.x().reset_hints(calc.window);
+        desktop.run("action select --range B2:B3 --timeout 60s").confirmed();
+        calc.logs("selection", "B2:B3");
         user.assert_undisturbed();
     });
 }

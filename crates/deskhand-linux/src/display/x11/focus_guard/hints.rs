@@ -19,11 +19,14 @@ pub struct NoFocusHints {
 }
 
 impl NoFocusHints {
-    /// Puts back the hint that was dropped when an earlier watch ended.
+    /// Puts back the hint that was dropped when an earlier watch ended, or that the app has overwritten. GTK 3.24 writes
+    /// all of `WM_HINTS` whenever the icon changes, as LibreOffice's does once a document has opened.
     pub fn refuse_focus(&mut self, x: &Client, undo_log: &Arc<UndoLog>, window: Id) -> X11Result<()> {
-        if self.no_input_hint.is_none() {
-            self.no_input_hint = Some(change(x, undo_log, window, refusing_focus(x, window)?)?);
+        let changes = refusing_focus(x, window)?;
+        if self.no_input_hint.is_some() {
+            return changes.iter().try_for_each(|(name, value)| x.put_property(window, *name, value));
         }
+        self.no_input_hint = Some(change(x, undo_log, window, changes)?);
         Ok(())
     }
 }
