@@ -63,4 +63,4 @@ pub use protocol::spec::{Exposure, OpKind, PauseRule, Spec};
 pub use protocol::values::duration;
 pub use secrets::{Origin, Secret, Secrets};
 pub use session::refs::RefNumbers;
-pub use text::{brief, escaped, indented, plural, quoted};
+pub use text::{brief, escaped, indented, nearest, plural, quoted};

@@ -59,6 +59,11 @@ impl Outcome {
         self
     }
 
+    pub fn with_warnings(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+        self.summary.warnings.extend(warnings);
+        self
+    }
+
     pub(crate) fn of(output: &impl Output, mut printer: Printer) -> Self {
         output.print(&mut printer);
         Self { data: serde_json::json!(output), text: printer.finish(), summary: output.summary() }

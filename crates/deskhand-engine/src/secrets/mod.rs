@@ -60,6 +60,8 @@ impl Secrets {
 }
 
 impl Secret {
+    pub const NAME_RULE: &str = "up to 64 letters, digits and -_.@, with a letter or digit first";
+
     /// A name is also that of a file, and a part of what stands for the value.
     pub fn is_name(name: &str) -> bool {
         name.len() <= 64
@@ -77,20 +79,27 @@ impl Secret {
         }
     }
 
-    pub fn is_valid(&self) -> bool {
-        let has_one_source = match &self.value {
-            Some(value) => self.command.is_empty() && Self::fault_of(value).is_none(),
-            None => !self.command.is_empty(),
-        };
-        Self::is_name(&self.name) && has_one_source
+    /// What is wrong with one that was stored, in words that quote none of it.
+    pub fn fault(&self) -> Option<String> {
+        if !Self::is_name(&self.name) {
+            return Some(format!("the field `name` must have {}", Self::NAME_RULE));
+        }
+        if self.value.is_none() == self.command.is_empty() {
+            return Some("there must be either `value` or `command`".into());
+        }
+        Self::fault_of(self.value.as_ref()?).map(|fault| format!("the field `value` {fault}"))
+    }
+
+    /// Whether its app has one of these names.
+    pub fn is_for_any(&self, names: &[String]) -> bool {
+        names.iter().any(|name| name.to_lowercase() == self.app.to_lowercase())
     }
 
     /// Whether a window is its app's. Unlike `--app`, it takes no part of a name, since a browser names the window of a
     /// web app after the site.
     pub(crate) fn is_for(&self, window: &Window, installed: impl FnOnce() -> Arc<[Program]>) -> bool {
-        let is_named = |names: &[String]| names.iter().any(|name| name.to_lowercase() == self.app.to_lowercase());
-        is_named(&window.app.aliases)
-            || installed().iter().any(|program| is_named(&program.names) && program.has_window(window))
+        self.is_for_any(&window.app.aliases)
+            || installed().iter().any(|program| self.is_for_any(&program.names) && program.has_window(window))
     }
 
     pub(crate) fn permit_surroundings(&self, surroundings: &Surroundings) -> Result<()> {

@@ -41,6 +41,11 @@ impl Default for Version {
     }
 }
 
+/// The number of the line that a byte offset is in.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+}
+
 /// An error comes with its byte offset in the text.
 pub fn parse(text: &str) -> Result<Config, (usize, String)> {
     #[derive(Deserialize)]

@@ -4,6 +4,7 @@ mod credentials;
 mod format;
 pub mod providers;
 mod secrets;
+mod secrets_format;
 
 pub use credentials::JEV_CREDENTIAL;
 pub use format::Config;
@@ -12,7 +13,7 @@ use crate::os::user_folders::UserFolder;
 use crate::os::{encoding, private_files};
 use deskhand_engine::{files, quoted};
 use deskhand_model::{Code, Error, ErrorKind, Result};
-use format::{TEMPLATE, parse};
+use format::{TEMPLATE, line_at, parse};
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -65,10 +66,7 @@ impl ConfigPaths {
 
     pub fn read(&self) -> Result<Config> {
         let Some(text) = self.text()? else { return Ok(Config::default()) };
-        parse(&text).map_err(|(offset, why)| {
-            let line = text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
-            invalid_config(&self.path, Some(line), &why)
-        })
+        parse(&text).map_err(|(offset, why)| invalid_config(&self.path, Some(line_at(&text, offset)), &why))
     }
 
     /// `None` if the default file does not exist.

@@ -1,21 +1,10 @@
 //! The secrets that are typed by name, stored beside the config file.
 
-use super::ConfigPaths;
+use super::{ConfigPaths, secrets_format};
 use crate::os::{self, private_files};
 use deskhand_engine::{Secret, files};
 use deskhand_model::{Code, Error, ErrorKind, Result};
-use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
-
-const VERSION: u32 = 1;
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Stored {
-    version: u32,
-    #[serde(default)]
-    secrets: Vec<Secret>,
-}
 
 impl ConfigPaths {
     pub fn secrets_path(&self) -> PathBuf {
@@ -26,11 +15,11 @@ impl ConfigPaths {
     pub fn secrets(&self) -> Result<Vec<Secret>> {
         let path = self.secrets_path();
         let Some(text) = private_files::read_secret(&path)? else { return Ok(Vec::new()) };
-        let is_valid = |stored: &Stored| stored.version == VERSION && stored.secrets.iter().all(Secret::is_valid);
-        toml::from_str(&text).ok().filter(is_valid).map(|stored| stored.secrets).ok_or_else(|| {
-            let message = format!("{} is damaged, or was written by a newer deskhand.", files::shown(&path));
-            let hint = "Mend it, or remove it and run `deskhand config secret set` again. Nothing runs until then.";
-            Code::InvalidArgs.error(message, hint).kind(ErrorKind::Config)
+        secrets_format::parse(&text).map_err(|(line, why)| {
+            let message = format!("{}, line {line}: {why}.", files::shown(&path));
+            let hint =
+                "Fix it, or remove the file and run `deskhand config secret set` again. Nothing runs until then.";
+            Code::InvalidArgs.error(message, hint).kind(ErrorKind::Config).detail("line", line)
         })
     }
 
@@ -43,7 +32,7 @@ impl ConfigPaths {
         if new.is_some() || !old.is_empty() {
             secrets.extend(new);
             secrets.sort_by(|one, other| one.name.cmp(&other.name));
-            let text = toml::to_string(&Stored { version: VERSION, secrets }).map_err(Error::internal)?;
+            let text = secrets_format::write(secrets).map_err(Error::internal)?;
             private_files::replace(&self.secrets_path(), text.as_bytes())?;
         }
         Ok(!old.is_empty())

@@ -73,6 +73,22 @@ fn a_secret_reaches_its_app_and_no_result() {
 }
 
 #[test]
+fn a_misspelt_app_gets_a_warning_and_a_wrong_edit_gets_its_line() {
+    let desktop = desktop();
+    let warnings = |app: &str| {
+        desktop.run_with_input(&format!("config secret set pw --app {app}"), b"4711").ok().json["warnings"].to_string()
+    };
+    assert!(warnings("mosepad").to_lowercase().contains(r#"did you mean \"mousepad"#));
+    assert_eq!([warnings("Mousepad"), warnings("xterm")], ["null"; 2]);
+
+    let file = desktop.path(".config/deskhand/secrets.toml");
+    std::fs::write(&file, std::fs::read_to_string(&file).unwrap().replace("\"4711\"", "4711")).unwrap();
+    let error = desktop.run("config validate").fails("INVALID_ARGS").json["error"]["message"].to_string();
+    let (_, why) = error.split_once("secrets.toml").unwrap();
+    assert!(why.contains("line 6: the field `value`") && !why.contains("4711"), "{error}");
+}
+
+#[test]
 fn a_secret_is_stored_through_ssh_and_a_private_home_hides_no_password_manager() {
     let desktop = desktop();
     let (_sshd, port) = sshd(&desktop);

@@ -2,12 +2,12 @@
 
 use crate::config::ConfigPaths;
 use crate::frontends::terminal;
-use crate::os::environment;
+use crate::os::{self, environment};
 use crate::services::key_command::Commands;
 use clap::Subcommand;
 use deskhand_engine::services::PasswordManager;
-use deskhand_engine::{Origin, Outcome, Secret, brief, files, quoted};
-use deskhand_model::{Code, Deadline, Result};
+use deskhand_engine::{Origin, Outcome, Secret, brief, files, nearest, quoted};
+use deskhand_model::{Code, Deadline, Host, Result};
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -40,10 +40,8 @@ pub enum SecretCommand {
     },
 }
 
-fn parse_name(name: &str) -> Result<String, &'static str> {
-    Secret::is_name(name)
-        .then(|| name.into())
-        .ok_or("use up to 64 letters, digits and -_.@, with a letter or digit first")
+fn parse_name(name: &str) -> Result<String, String> {
+    Secret::is_name(name).then(|| name.into()).ok_or_else(|| format!("use {}", Secret::NAME_RULE))
 }
 
 fn parse_app(name: &str) -> Result<String, &'static str> {
@@ -66,9 +64,10 @@ impl SecretCommand {
                 let secret = Secret { name, app, origin, value, command };
                 let (mut data, path) = (to_json(&secret), paths.secrets_path());
                 let text = format!("stored {} in {}", line(&secret), files::shown(&path));
+                let warning = unknown_app_warning(&secret);
                 paths.replace_secret(&secret.name.clone(), Some(secret))?;
                 data["path"] = path.to_string_lossy().into();
-                Ok(Outcome::new(data, text))
+                Ok(Outcome::new(data, text).with_warnings(warning))
             }
             Self::List => {
                 let all = paths.secrets()?;
@@ -102,6 +101,23 @@ fn check_command(command: &mut [String]) -> Result<()> {
     Commands.value(command, &caller, &Deadline::after(COMMAND_TIMEOUT))?.map(drop).map_err(|what| {
         let hint = "Give a program that prints the value on its first line. It is run without a shell.";
         Code::InvalidArgs.error(format!("The command {what}."), hint)
+    })
+}
+
+/// It is no error, since the app may be installed later, or be started by its path.
+fn unknown_app_warning(secret: &Secret) -> Option<String> {
+    let (host, caller) = (os::Native::default(), environment::caller());
+    let installed = host.installed_apps(&caller).unwrap_or_default();
+    let mut names: Vec<_> = installed.into_iter().flat_map(|program| program.names).collect();
+    names.extend(host.find_app(&secret.app.to_lowercase(), &caller).into_iter().flat_map(|own| own.window_names));
+    (!secret.is_for_any(&names)).then(|| {
+        let guess = nearest(&secret.app, &names).map(|near| format!(" Did you mean {}?", quoted(near)));
+        format!(
+            "No installed app is called {}.{} The secret is typed only into an app with that whole name, so check it \
+             against `deskhand app list`.",
+            quoted(&secret.app),
+            guess.unwrap_or_default()
+        )
     })
 }
 
