@@ -63,6 +63,18 @@ def test_what_a_newer_binary_adds_is_kept(tmp_path):
     assert (raised.value.code, raised.value.hint, raised.value.retry_safe) == ("TOO_LATE", "h", False)
 
 
+def test_what_only_a_newer_sdk_knows_fails_with_the_version_of_the_binary():
+    version = subprocess.check_output([BINARY, "--version"], text=True).split()[1]
+    with Desktop() as desktop:
+        for op, params in [("later_operation", {}), ("see", {"later_field": True})]:
+            with pytest.raises(deskhand.InvalidArgsError, match="later_") as raised:
+                desktop.call(op, params)
+            assert f"deskhand {version}. If the SDK is newer" in raised.value.hint
+        with pytest.raises(deskhand.InvalidArgsError) as raised:
+            desktop.call("click", {"on": "Save", "count": "many"})
+        assert version not in raised.value.hint
+
+
 def test_bad_arguments_are_refused_and_leave_nothing(tmp_path):
     with pytest.raises(deskhand.InvalidArgsError, match="1280x800"):
         Desktop.sandbox(size=(1, 1))

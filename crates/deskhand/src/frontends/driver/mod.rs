@@ -9,7 +9,7 @@ pub use protocol::schema;
 use super::recorded_command;
 use crate::transport::client::Client;
 use crate::transport::ssh::protocol::{lines, write};
-use deskhand_engine::{CallerKind, Params, Reply};
+use deskhand_engine::{CallerKind, Entry, Params, Reply};
 use deskhand_model::{Cancelled, Deadline, Error, Result};
 use owned_sandbox::OwnedSandbox;
 use parking_lot::Mutex;
@@ -107,18 +107,45 @@ fn run(clients: &Clients, task: Task, cancelled: Cancelled) -> Reply {
 }
 
 fn call(clients: &Clients, op: &str, params: Params, agent: bool, cancelled: Cancelled) -> Result<Reply> {
-    let (entry, client) = (deskhand_engine::find(op, |_| true)?, &clients.program);
+    let entry = deskhand_engine::find(op, |_| true).map_err(|error| if agent { error } else { with_version(error) })?;
+    let client = &clients.program;
     let call = AssertUnwindSafe(|| {
         if agent {
             return Ok(clients.agent.call(entry, entry.coerce(params), Some(cancelled)));
         }
-        match recorded_command::words(entry, &params) {
+        let reply = match recorded_command::words(entry, &params) {
             // Our own standard input carries the requests.
-            Some(words) => recorded_command::call(client.clone(), entry, params, words, Stdio::null(), cancelled),
-            None => Ok(client.call(entry, params, Some(cancelled))),
+            Some(words) => {
+                recorded_command::call(client.clone(), entry, params.clone(), words, Stdio::null(), cancelled)
+            }
+            None => Ok(client.call(entry, params.clone(), Some(cancelled))),
+        };
+        // Only a call that has failed is parsed a second time.
+        match reply.as_ref().is_ok_and(|reply| reply.exit == 0) {
+            false if let Some(error) = unknown_field(entry, &params) => {
+                Ok(Reply::refused(&entry.spec, with_version(error)))
+            }
+            _ => reply,
         }
     });
     // An SDK waits for the reply to every request.
     catch_unwind(call)
         .unwrap_or_else(|_| Ok(Reply::lost(&entry.spec, Error::internal("The call failed in the driver."))))
+}
+
+/// The error for a parameter that the operation does not have.
+fn unknown_field(entry: &'static Entry, params: &Params) -> Option<Error> {
+    let error = entry.parse(params).err()?;
+    let field = error.details.get("field")?.as_str()?;
+    (params.contains_key(field) && !deskhand_engine::schema::properties(entry).contains_key(field)).then_some(error)
+}
+
+/// An SDK that is newer than this program sends operations and parameters that it has never heard of.
+fn with_version(error: Error) -> Error {
+    let hint = format!(
+        "{} This program is deskhand {}. If the SDK is newer, install the program of the same release, or check DESKHAND_BIN.",
+        error.hint,
+        env!("CARGO_PKG_VERSION")
+    );
+    error.with_hint(hint)
 }
