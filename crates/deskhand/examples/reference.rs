@@ -1,6 +1,6 @@
 //! Writes the command reference and the agent skill: `cargo run -p deskhand --example reference`.
 //!
-//! Its tests check that both are current, and that every command in the docs parses.
+//! Its tests check that both are current, that every command in the docs parses, and that every link leads somewhere.
 
 use clap::{Arg, Command};
 use deskhand::cli::grammar;
@@ -109,6 +109,42 @@ mod tests {
         entry
     }
 
+    fn pages() -> impl Iterator<Item = PathBuf> {
+        let docs = std::fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+        docs.filter(|path| path.extension().is_some_and(|own| own == "md")).chain([repository().join("README.md")])
+    }
+
+    /// A page without its code blocks.
+    fn prose(page: &Path) -> String {
+        std::fs::read_to_string(page).unwrap().split("\n```").step_by(2).collect()
+    }
+
+    /// The anchor that GitHub gives a line, if that is a heading.
+    fn anchor(line: &str) -> Option<String> {
+        let heading = line.strip_prefix('#')?.trim_start_matches('#').trim().to_lowercase();
+        Some(heading.replace(' ', "-").replace(|own: char| !own.is_alphanumeric() && !"-_".contains(own), ""))
+    }
+
+    #[test]
+    fn every_relative_link_leads_to_a_file_and_a_heading() {
+        let packages = ["integrations/pi/README.md", "sdk/typescript/README.md"].map(|path| repository().join(path));
+        let (mut count, mut broken) = (0, Vec::new());
+        for page in pages().chain(packages) {
+            let text = prose(&page);
+            let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+            for link in links.filter(|link| !link.contains("://")) {
+                let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+                let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+                let has_heading = || prose(&target).lines().filter_map(anchor).any(|own| own == heading);
+                if !(target.exists() && (heading.is_empty() || has_heading())) {
+                    broken.push(format!("{}: {link}", page.display()));
+                }
+                count += 1;
+            }
+        }
+        assert!(count > 0 && broken.is_empty(), "{broken:#?}");
+    }
+
     #[test]
     fn what_is_generated_is_current() {
         for (path, text) in generated() {
@@ -130,12 +166,7 @@ mod tests {
 
     #[test]
     fn every_command_that_the_docs_show_parses() {
-        let root = repository();
-        let pages = std::fs::read_dir(root.join("docs"))
-            .unwrap()
-            .map(|entry| entry.unwrap().path())
-            .chain([root.join("README.md")]);
-        for text in pages.filter_map(|page| std::fs::read_to_string(page).ok()) {
+        for text in pages().map(|page| std::fs::read_to_string(page).unwrap()) {
             let blocks = text.split("```shell\n").skip(1).flat_map(|block| block.split("```").next().unwrap().lines());
             let in_tables =
                 text.lines().filter(|line| line.starts_with('|')).flat_map(|line| line.split('`').skip(1).step_by(2));
