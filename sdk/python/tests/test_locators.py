@@ -130,6 +130,12 @@ def holds(assertions, name, *arguments):
         getattr(assertions, opposite)(*arguments, timeout=0)
 
 
+def test_an_app_that_has_closed_or_is_only_installed_is_hidden(desktop):
+    launch_form(desktop).window_close(timeout=LONG)
+    for name in ("form", "mousepad"):
+        holds(expect(desktop.app(name)), "to_be_hidden")
+
+
 def test_what_is_unknown_passes_neither_way(desktop):
     app = launch_form(desktop, "--canvas")
     eventually(lambda: "opaque" in str(app.see()))
@@ -142,6 +148,8 @@ def test_what_is_unknown_passes_neither_way(desktop):
         (twins, "to_be_enabled"),
         (app.get_by_text("Start"), "to_be_checked"),
         (desktop.app("no-such-app"), "to_contain_text", "Idle"),
+        (desktop.app("no-such-app"), "to_be_hidden"),
+        (desktop.app("no-such-app").get_by_text("Idle"), "to_be_hidden"),
     ]
     for subject, assertion, *arguments in cases:
         for name in (assertion, f"not_{assertion}"):

@@ -86,7 +86,9 @@ abstract class Assertions<Subject extends Locator | Scope> {
   private proof(predicate: Json): Check {
     return async (_passed, left) => {
       const result = await this.verify(left, predicate);
-      return result.status === "satisfied" ? undefined : String(result);
+      // A satisfied predicate has a detail if it may hold by mistake, as `gone` does for a misspelt app.
+      const isProven = result.status === "satisfied" && !result.predicates.some(({ detail }) => detail);
+      return isProven ? undefined : String(result);
     };
   }
 

@@ -148,6 +148,7 @@ test("what is unknown passes neither way", async (t) => {
     bothWays(expect(app.getByText("Pin")), (it, wait) => it.toHaveText("1234", wait)),
     bothWays(expect(app.getByText("Delete")), (it, wait) => it.toBeEnabled(wait)),
     bothWays(expect(desktop.app("no-such-app")), (it, wait) => it.toContainText("Idle", wait)),
+    bothWays(expect(desktop.app("no-such-app")), (it, wait) => it.toBeHidden(wait)),
   ];
   for (const claim of cases.flat()) await assert.rejects(claim(NOW), assert.AssertionError);
 });

@@ -45,6 +45,8 @@ pub struct Memory {
 pub struct SessionState {
     /// The window that it last named or launched.
     pub target: Option<Window>,
+    /// The names of every app that has been its target.
+    pub app_names: HashSet<String>,
     /// The windows that were open when it last used its target. Only a newer one can have taken over from that.
     pub older_windows: Vec<WindowId>,
     /// The windows that have been open since before it named its target. A dialog among them was passed over on purpose.

@@ -51,6 +51,7 @@ impl<'a> Session<'a> {
         self.mark_target_used();
         let mut state = self.state();
         state.passed_over = state.older_windows.clone();
+        state.app_names.extend(window.app.aliases.iter().chain([&window.app.name]).cloned());
     }
 
     pub fn mark_target_used(&self) {

@@ -21,6 +21,20 @@ fn absence_from_a_list_that_leaves_apps_out_proves_nothing() {
 }
 
 #[test]
+fn the_absence_of_an_app_that_nothing_knows_comes_with_a_caution() {
+    let harness = Harness::with(FakeApp::new("button OK").named("text-editor", "Notes"));
+    harness.desktop.install(FakeApp::new("button OK").named("image-viewer", "Viewer"));
+    harness.desktop.script(1, |ui| ui.close_window());
+    let said = |flags: &str| harness.run(&format!("verify --gone {flags}")).text;
+    for known in ["--app text-editor", "--app Editor", "--app image-viewer", "--app viewer", "--app pid:999"] {
+        assert_eq!(said(known), "satisfied", "{known}");
+    }
+    for misspelt in ["--app edtor", "--app edtor --on button:OK"] {
+        assert!(said(misspelt).contains("gone satisfied: No app called \"edtor\""), "{}", said(misspelt));
+    }
+}
+
+#[test]
 fn in_a_partial_read_only_a_selector_by_identifier_proves_a_value() {
     let harness = Harness::with(FakeApp::new("textfield Name = Ada\ntextfield Name = Bob"));
     harness.desktop.script(1, |ui| {

@@ -352,7 +352,7 @@ class PredicateResult(Model):
     """The parameter that asked for it."""
     status: Status
     detail: str | None
-    """What was seen instead, or why it is not known."""
+    """What was seen instead, or why it is not known. If it is satisfied, why that may be by mistake."""
 
 
 class Exit(Model):

@@ -174,7 +174,7 @@ export interface PredicateResult {
   /** The parameter that asked for it */
   predicate: string;
   status: Status;
-  /** What was seen instead, or why it is not known */
+  /** What was seen instead, or why it is not known. If it is satisfied, why that may be by mistake */
   detail?: string;
 }
 

@@ -27,7 +27,7 @@ pub struct PredicateResult {
     /// The parameter that asked for it
     pub predicate: String,
     pub status: Status,
-    /// What was seen instead, or why it is not known
+    /// What was seen instead, or why it is not known. If it is satisfied, why that may be by mistake
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
 }

@@ -8,6 +8,7 @@ use crate::protocol::effect::Status;
 use crate::secrets::has_mark;
 use crate::tree::state::ElementState;
 use crate::tree::view::incomplete_read;
+use crate::tree::windows::has_name;
 use deskhand_model::{OnScreen, Rect, WindowId};
 
 pub enum Predicate {
@@ -24,7 +25,7 @@ pub enum Predicate {
 
 pub struct Finding {
     pub status: Status,
-    /// What was seen instead, or why it is not known. `None` if the predicate is satisfied.
+    /// What was seen instead, or why it is not known. A satisfied one has it only if that may be by mistake.
     pub detail: Option<String>,
 }
 
@@ -68,8 +69,11 @@ impl Predicate {
         .into()
     }
 
-    fn with_no_window(&self) -> Finding {
-        Finding::of(matches!(self, Self::WindowGone | Self::Gone), "There is no such window.")
+    fn with_no_window(&self, caution: Option<&String>) -> Finding {
+        match self {
+            Self::WindowGone | Self::Gone => Finding { status: Status::Satisfied, detail: caution.cloned() },
+            _ => Finding::unsatisfied("There is no such window."),
+        }
     }
 
     fn with_several_windows(&self) -> Finding {
@@ -121,7 +125,10 @@ impl<'a> Checker<'a> {
                 Err(error) if is_absent(&error) => {
                     return of_none(match self.doubt_about_absence()? {
                         Some(why) => predicates.map(|_| Finding::unknown(why)).collect(),
-                        None => predicates.map(Predicate::with_no_window).collect(),
+                        None => {
+                            let caution = self.caution_about_app(&error);
+                            predicates.map(|predicate| predicate.with_no_window(caution.as_ref())).collect()
+                        }
                     });
                 }
                 Err(error) if error.code == Code::AmbiguousTarget => {
@@ -146,6 +153,22 @@ impl<'a> Checker<'a> {
             || matching(target, &last, false).is_ok()
             || target.pid.is_some_and(|pid| !cx.desktop.system().is_running(pid));
         if is_proven { Ok(None) } else { cx.desktop.system().unlisted_windows() }
+    }
+
+    /// A misspelt app has no window either, so `gone` would hold for it whatever happened.
+    fn caution_about_app(&self, absent: &Error) -> Option<String> {
+        let asks_absence = self.predicates.iter().any(|own| matches!(own, Predicate::WindowGone | Predicate::Gone));
+        let name = self.target.app.as_deref().filter(|_| asks_absence && absent.code == Code::AppNotFound)?;
+        let (system, fits) = (self.cx.desktop.system(), |own: &String| has_name(own, name));
+        let was_used = self.cx.session.state().app_names.iter().any(fits);
+        let is_known = was_used
+            || self.target.pid.is_some()
+            || name.to_lowercase().starts_with("pid:")
+            || system.find_app(name).is_ok()
+            || system.installed_apps().is_ok_and(|all| all.iter().flat_map(|program| &program.names).any(fits));
+        (!is_known).then(|| {
+            format!("No app called {} is installed or was used in this session; check the name.", quoted(name))
+        })
     }
 
     /// `found` is the result of searching for the element, if one is named.

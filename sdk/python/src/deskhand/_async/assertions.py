@@ -72,7 +72,9 @@ class Assertions:
     async def _prove(self, claim: str, timeout: float, **predicate: Any) -> None:
         async def check(passed: float, left: float) -> str | None:
             result = await self._verify(left, predicate)
-            return None if result.status == "satisfied" else str(result)
+            # A satisfied predicate has a detail if it may hold by mistake, as `gone` does for a misspelt app.
+            is_proven = result.status == "satisfied" and not any(own.detail for own in result.predicates)
+            return None if is_proven else str(result)
 
         await self._wait(claim, timeout, check)
 
