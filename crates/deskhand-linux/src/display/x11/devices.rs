@@ -43,16 +43,23 @@ pub fn connect_all(x: &Client) -> X11Result<Vec<Client>> {
 /// mistaken that for the person's focus, so it is told the real focus again. `x` must drive our pair.
 pub fn free_keyboard(x: &Client) -> X11Result<()> {
     let pointer_root = u32::from(InputFocus::POINTER_ROOT);
-    if x.get_input_focus()?.reply()?.focus == pointer_root {
+    let left = x.get_input_focus()?.reply()?.focus;
+    if left == pointer_root {
         return Ok(());
     }
     x.set_input_focus(InputFocus::POINTER_ROOT, pointer_root, x11rb::CURRENT_TIME)?;
     let event = x.xinput_xi_get_focus(CORE_KEYBOARD)?.reply()?.focus;
     if event > pointer_root {
         let (detail, mode) = (NotifyDetail::NONLINEAR, NotifyMode::NORMAL);
+        let (left, managed) = (x.ancestry(left).unwrap_or_default(), x.managed()?.unwrap_or_default());
         for event in x.ancestry(event)? {
             let focused = FocusInEvent { response_type: FOCUS_IN_EVENT, detail, sequence: 0, event, mode };
             x.send_event(false, event, EventMask::FOCUS_CHANGE, focused)?;
+            // GTK believes the last focus event from any keyboard, and does not listen for the kind above. A dialog that
+            // opened during the loan would show no caret, and name no element as focused.
+            if left.contains(&event) && managed.contains(&event) {
+                x.simulate_focus(event, true)?;
+            }
         }
     }
     Ok(x.sync()?)

@@ -256,7 +256,7 @@ impl Undo {
             Self::Release { pointer, kind, detail } => devices::release(x, *pointer, *kind, *detail)?,
             Self::PostRelease { window, kind, detail, at } => send_release(x, *window, *kind, *detail, *at)?,
             // The person may have really focused the window in the meantime.
-            Self::Focus { window } if x.active()? == Some(*window) => {}
+            Self::Focus { window } if [x.active()?, x.keyboard_holder()?].contains(&Some(*window)) => {}
             Self::Focus { window } => x.simulate_focus(*window, false)?,
             Self::InputShape { window, rectangles: None } => {
                 drop(x.shape_mask(shape::SO::SET, shape::SK::INPUT, *window, 0, 0, x11rb::NONE)?)
