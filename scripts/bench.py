@@ -16,6 +16,7 @@ from measure import (
     Command,
     Cua,
     Race,
+    copied_elsewhere,
     cpu_ms,
     cua_daemon,
     deskhand,
@@ -152,32 +153,38 @@ class Bench:
 
     def typing(self) -> None:
         """Each run ends when the command has returned and the page has logged the exact text."""
-        text = ((string.ascii_letters + string.digits + string.punctuation + " ") * 11)[:1000]
+        short = ((string.ascii_letters + string.digits + string.punctuation + " ") * 11)[:1000]
+        long = "".join(f"Line {number} of a long text, with Zoë and 日本語 in it.\n" for number in range(1775)) + "End"
 
-        def measure(command: Callable[[], Command]) -> float:
+        def measure(text: str, command: Callable[[str], Command]) -> float:
             timed(app.command("set-value", "", "--on=textfield:Notes"))
             self.journal.write_text("")
-            ready = command()
+            ready, logged = command(text), json.dumps(["Notes", text])
             began = time.perf_counter()
             timed(ready)
-            require(wait_until(lambda: json.dumps(["Notes", text]) in self.journal.read_text(), 30), "the text differs")
+            require(wait_until(lambda: logged in self.journal.read_text(), 30), "the text differs")
             return (time.perf_counter() - began) * 1000
 
-        def theirs() -> Command:
+        def covered(text: str) -> float:
+            with launched("xterm", "-geometry", "220x70+0+0"):
+                return measure(text, lambda text: [*app.command("type", "--on=textfield:Notes"), "--", text])
+
+        def theirs(text: str) -> Command:
             token = self.cua.token(app, 'entry "Notes"')
             return self.cua.command(
                 "type_text", pid=app.pid, element_token=token, text=text, delivery_mode="foreground"
             )
 
         with self.form("Chromium") as app:
-            rounds = []
-            for _ in range(self.few):
-                with launched("xterm", "-geometry", "220x70+0+0"):
-                    covered = measure(lambda: [*app.command("type", "--on=textfield:Notes"), "--", text])
-                rounds.append((covered, measure(theirs)))
+            rounds = [(covered(short), measure(short, theirs)) for _ in range(self.few)]
+            # deskhand takes the clipboard from another app only for a very long text.
+            with copied_elsewhere():
+                keys, whole = statistics.median(covered(short) for _ in range(self.few)), covered(long)
         own, peer = (statistics.median(times) for times in zip(*rounds, strict=True))
         table("Type", "deskhand, covered, ms", "cua-driver, foreground, ms", "Times faster")
         row("1,000 ASCII characters into Chromium", f"{own:.0f}", f"{peer:.0f}", f"{peer / own:.1f}")
+        row("The same, while another app owns the clipboard", f"{keys:.0f}", f"{peer:.0f}", f"{peer / keys:.1f}")
+        row(f"{len(long.encode()) // 1000} KB with newlines and Unicode, likewise", f"{whole:.0f}", "", "")
 
     def daemon(self) -> None:
         table("The client and the daemon", "Figure")

@@ -139,6 +139,21 @@ def launched(*command: str) -> Iterator[App]:
         deskhand("app", "quit", "--pid", str(app["pid"]), "--force")
 
 
+@contextmanager
+def copied_elsewhere() -> Iterator[None]:
+    """Another program owns the clipboard, as on a person's desktop."""
+    xclip = ["xclip", "-selection", "clipboard"]
+    with subprocess.Popen([*xclip, "-quiet"], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as owner:
+        try:
+            assert owner.stdin
+            with owner.stdin:
+                owner.stdin.write(b"copied")
+            wait_until(lambda: subprocess.run([*xclip, "-o"], capture_output=True, check=False).stdout == b"copied", 20)
+            yield
+        finally:
+            owner.kill()
+
+
 def is_quiet(pid: int) -> bool:
     before = cpu_ms(pid)
     time.sleep(0.3)

@@ -1,6 +1,6 @@
 //! The clipboard. Formats are MIME types wherever one exists; text is always UTF-8 `text/plain`.
 
-use crate::{App, Code, Deadline, Error, Result};
+use crate::{App, Code, Deadline, Error, Result, Window};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use std::sync::Arc;
 use std::time::Instant;
@@ -16,8 +16,26 @@ pub trait Clipboard {
     fn fetch_all(&self, max_bytes: usize, deadline: &Deadline) -> Result<Vec<Clip>>;
     /// With no clips, it empties the clipboard.
     fn put(&self, clips: Vec<Clip>, deadline: &Deadline) -> Result<Box<dyn Lease>>;
+    /// What lending the clipboard to a window's app would mean for the others.
+    fn lending(&self, _: &Window, _: &Deadline) -> Result<Lending> {
+        Ok(Lending::Public)
+    }
+    /// As `put`, but other processes wait for whatever comes next, unless lending is `Public`.
+    fn put_for(&self, _pid: u32, clips: Vec<Clip>, deadline: &Deadline) -> Result<Box<dyn Lease>> {
+        self.put(clips, deadline)
+    }
     /// Whether the clipboard's content would be lost if this process ended.
     fn holds_clipboard(&self) -> bool;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lending {
+    /// Any app could read what is lent.
+    Public,
+    /// None could, but the app that has copied something would lose the clipboard.
+    Displacing,
+    /// None could, and the clipboard is empty or ours.
+    Unnoticed,
 }
 
 #[derive(Default)]

@@ -141,6 +141,8 @@ bitflags::bitflags! {
         const STACKS_CHILDREN = 1 << 38;
         /// A window that asks where the pointer is when a button goes down, and takes the answer for a motion.
         const QUERIES_POINTER = 1 << 39;
+        /// A page's field that holds no formatting, and so takes a paste as it takes keys.
+        const PLAIN_TEXT = 1 << 46;
         /// A field whose app takes its value only when the focus moves on, even in a window that has lost the keyboard.
         const COMMITS_ON_LEAVING = 1 << 48;
         /// A `CHOOSER` that says that it is for saving.

@@ -5,11 +5,14 @@ use super::gestures::{has_focus, press_keys};
 use super::live_view::READ_INTERVAL;
 use super::readback::Verdict;
 use super::text_readback::Expectation;
-use deskhand_model::{Code, Error, ErrorKind, Gesture, Result, States};
+use crate::tree::view::View;
+use deskhand_model::{Code, Error, ErrorKind, Gesture, Result, States, Text};
 use std::time::{Duration, Instant};
 
 /// How long a field may take to complete what was typed. GTK waits 100 ms before it lists its completions.
 const COMPLETION_DELAY: Duration = Duration::from_millis(130);
+/// A read of the window competes with the keys that its app has yet to handle, so a busy app gets one only this often.
+const BUSY_READ_INTERVAL: Duration = Duration::from_millis(500);
 /// What is left of the call's time for its report.
 const REPORT_TIME: Duration = Duration::from_millis(300);
 
@@ -24,13 +27,11 @@ pub fn await_text(driver: &mut Driver, expectation: &Expectation, patience: Dura
     let (mut idle_time, mut idle) = (IdleTime::start(driver), Duration::ZERO);
     let mut idle_at_change = idle;
     // What was read before the input remains the baseline of its evidence.
-    let mut view = driver.view().clone();
+    let (mut view, mut view_read) = (driver.view().clone(), deadline.now());
+    let mut is_view_fresh = true;
     loop {
         let began = deadline.now();
-        let now = expectation.read(desktop, &view).or_else(|error| match error.is_kind(ErrorKind::Gone) {
-            true => Ok(None),
-            false => Err(error),
-        })?;
+        let now = read_field(driver, expectation, &view)?;
         if now != last {
             (changed, idle_at_change) = (deadline.now(), idle);
         }
@@ -44,8 +45,8 @@ pub fn await_text(driver: &mut Driver, expectation: &Expectation, patience: Dura
             .as_ref()
             .filter(|now| !is_met && !erased_from.contains(*now))
             .and_then(|now| expectation.erasing_key(now));
-        if let Some(key) = erasing.filter(|_| has_focus(&view, expectation.element()) && driver.can_send(Gesture::Keys))
-        {
+        let may_erase = is_view_fresh && has_focus(&view, expectation.element());
+        if let Some(key) = erasing.filter(|_| may_erase && driver.can_send(Gesture::Keys)) {
             driver.open_session(Gesture::Keys)?;
             press_keys(driver, &[key])?;
             driver.flush()?;
@@ -57,11 +58,21 @@ pub fn await_text(driver: &mut Driver, expectation: &Expectation, patience: Dura
         }
         last = now;
         deadline.sleep(READ_INTERVAL.max(deadline.since(changed) / 20))?;
-        idle = idle_time.measure(deadline.now());
-        if !is_met {
+        let is_busy = std::mem::replace(&mut idle, idle_time.measure(deadline.now())) == idle;
+        is_view_fresh = !is_met && (!is_busy || erasing.is_some() || deadline.since(view_read) >= BUSY_READ_INTERVAL);
+        if is_view_fresh {
             let Some(window) = desktop.window(view.window.id)? else { return Ok(Verdict::Unknown) };
             view = desktop.trees().read_after_input(&window, &driver.live.request())?;
+            view_read = deadline.now();
         }
+    }
+}
+
+/// `None` if the field has gone.
+pub fn read_field(driver: &Driver, expectation: &Expectation, view: &View) -> Result<Option<Text>> {
+    match expectation.read(&driver.cx.desktop, view) {
+        Err(error) if error.is_kind(ErrorKind::Gone) => Ok(None),
+        read => read,
     }
 }
 

@@ -20,6 +20,7 @@ mod effect;
 mod evidence;
 pub mod gestures;
 mod live_view;
+mod long_text;
 mod moment;
 mod new_window;
 mod overlay_events;

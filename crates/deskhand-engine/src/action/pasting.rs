@@ -5,8 +5,7 @@ use super::driver::Driver;
 use super::gestures::press_keys;
 use super::readback::Verdict;
 use super::text_readback::Expectation;
-use crate::desktop::Loan;
-use crate::session::clipboard::Contents;
+use crate::desktop::{Audience, Loan};
 use deskhand_model::{Clip, Key, PLAIN_TEXT, Result};
 use std::time::Duration;
 
@@ -17,6 +16,9 @@ const FETCH_TIMEOUT: Duration = Duration::from_millis(2000);
 const RESTORE_DELAY: Duration = Duration::from_millis(150);
 /// For platforms that do not report when an app reads the clipboard.
 const UNWATCHED_RESTORE_DELAY: Duration = Duration::from_millis(700);
+
+pub const MAX_BORROWED: usize = 10 << 20;
+pub const PASTE: [Key; 2] = [Key::Shortcut, Key::Char('v')];
 
 /// Settling goes on waiting after this.
 pub const ARRIVAL_TIMEOUT: Duration = Duration::from_millis(300);
@@ -33,24 +35,23 @@ pub fn paragraph_clips(text: &str) -> Vec<Clip> {
     [vec![Clip::new("text/html", html.into_bytes())], plain_clips(text)].concat()
 }
 
-/// Pastes into the focused field. Returns `None` if there is no clipboard to borrow, so that nothing was sent.
+/// Pastes into the focused field. Returns `None`, with nothing sent, for a secret or if there is no clipboard to borrow.
 pub fn paste(driver: &mut Driver, clips: Vec<Clip>, expectation: Option<&Expectation>) -> Result<Option<Verdict>> {
-    const MAX_BORROWED: usize = 10 << 20;
     let clipboard = driver.cx.desktop.clipboard();
-    if clipboard.require_daemon().is_err() {
+    if clipboard.require_daemon().is_err() || driver.secret.is_some() {
         return Ok(None);
     }
     let _lock = clipboard.lock()?;
     let Ok(previous) = clipboard.contents(MAX_BORROWED) else { return Ok(None) };
-    let mut loan = send(driver, clips, previous, &[Key::Shortcut, Key::Char('v')])?;
+    let loan = clipboard.lend(clips, previous, driver.window(), Audience::All)?;
+    let mut loan = send(driver, loan, &PASTE)?;
     await_read(driver, &loan, None)?;
     let verdict = expectation.map_or(Ok(Verdict::Unknown), |own| await_text(driver, own, ARRIVAL_TIMEOUT))?;
     loan.end(matches!(verdict, Verdict::Met)).map(|_| Some(verdict))
 }
 
-/// Lends the content, and presses the keys that paste it. The caller holds the clipboard's lock.
-pub fn send<'a>(driver: &mut Driver<'a>, clips: Vec<Clip>, previous: Contents, keys: &[Key]) -> Result<Loan<'a>> {
-    let mut loan = driver.cx.desktop.clipboard().lend(clips, previous, driver.window())?;
+/// Presses the keys that paste what has been lent. The caller holds the clipboard's lock.
+pub fn send<'a>(driver: &mut Driver<'a>, mut loan: Loan<'a>, keys: &[Key]) -> Result<Loan<'a>> {
     driver.flush()?;
     loan.mark_sent(driver.cx.deadline().now());
     if let Err(error) = press_keys(driver, keys) {

@@ -50,6 +50,23 @@ impl Expectation {
         Self { field, view, before, kept, knows_caret, typed: plain(typed), mode, follows: false, is_secret }
     }
 
+    /// What the field should hold when only the beginning of the text has been sent.
+    pub fn of_beginning(&self, desktop: &Desktop, beginning: &str) -> Self {
+        let mut typed = beginning.to_owned();
+        desktop.masking().content(self.element(), &mut typed);
+        Self { typed: plain(&typed), ..self.clone() }
+    }
+
+    /// Whether the field is to hold nothing but the text.
+    pub fn is_whole_content(&self) -> bool {
+        self.kept.0.is_empty() && self.kept.1.is_empty()
+    }
+
+    /// Whether the field itself has the text, with no ending of its own.
+    pub fn is_held_in(&self, now: &Text) -> bool {
+        !self.is_completed(now) && self.holds(&plain(&now.content))
+    }
+
     pub fn into_readback(self) -> Readback {
         let (mut last, mut verdict) = (None, Verdict::Unknown);
         Box::new(move |desktop, view| {
@@ -85,7 +102,7 @@ impl Expectation {
         self.field.bounds.map_or_else(|| self.is_in_page(), |bounds| bounds.width <= ONE_CHARACTER)
     }
 
-    fn is_in_page(&self) -> bool {
+    pub fn is_in_page(&self) -> bool {
         self.view.find(self.element()).is_some_and(|at| self.view.is_within(at, |own| own.is(States::PAGE)))
     }
 
@@ -131,7 +148,7 @@ impl Expectation {
             let effect = if now == self.before { Effect::SuspectedNoop } else { Effect::Partial };
             return Verdict::Unmet(effect, "The field does not hold the secret as it was typed.".into());
         }
-        let is_whole_value = self.kept.0.is_empty() && self.kept.1.is_empty() && !self.field.is(States::MULTILINE);
+        let is_whole_value = self.is_whole_content() && !self.field.is(States::MULTILINE);
         match is_whole_value.then(|| same_date(&self.typed, &now)) {
             Some(SameDate::Yes) => return Verdict::Met,
             Some(SameDate::Perhaps) => {

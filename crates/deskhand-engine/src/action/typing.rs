@@ -5,6 +5,7 @@ use super::caret::{clear, delete_selection, document_of, focus_field, step_to, t
 use super::drawn_typing;
 use super::driver::Driver;
 use super::gestures::{close_completions, focus, has_focus, press_keys, send_text, simulate_focus};
+use super::long_text::paste_most;
 use super::pasting::{paragraph_clips, paste, plain_clips};
 use super::readback::{Readback, Verdict};
 use super::secret_guard::permit_receiver;
@@ -61,7 +62,7 @@ pub fn type_text(driver: &mut Driver, text: &str, mode: TypingMode, delay: Durat
     }
     let mut field = match driver.subject() {
         Some(subject) => Some(text_part(driver, subject)),
-        None => focused_element(driver)?,
+        None => focused_element(driver)?.or_else(|| only_field(driver.view()).filter(|_| mode != TypingMode::Insert)),
     };
     let node = field.as_ref().map(|field| driver.node(field)).transpose()?.cloned();
     if node.as_ref().is_some_and(|node| node.is(States::READONLY)) && driver.subject().is_some() {
@@ -199,6 +200,19 @@ pub fn focused_element(driver: &mut Driver) -> Result<Option<Element>> {
     Ok(driver.view().focused().map(|index| driver.view()[index].element.clone()))
 }
 
+/// The one place in a window that can take text, for a toolkit that names nothing as focused. GTK 4.8 does that in a
+/// dialog that a key has opened.
+fn only_field(view: &View) -> Option<Element> {
+    let may_take_text = |node: &&Node| {
+        node.role.holds_text()
+            || matches!(node.role, Role::Canvas | Role::Cell | Role::Document)
+            || node.is(States::DRAWS)
+    };
+    let mut places = (1..view.len()).map(|index| &view[index]).filter(may_take_text);
+    let field = places.next().filter(|node| node.role == Role::TextField && !node.is(States::DISABLED))?;
+    (view.is_complete() && places.next().is_none()).then(|| field.element.clone())
+}
+
 /// Sends all of the text as keys, as for a sheet, a terminal, a canvas or a window with no tree.
 fn type_without_readback(driver: &mut Driver, text: &str, mode: TypingMode, delay: Duration) -> Result<Typed> {
     let cell =
@@ -271,10 +285,14 @@ fn enter(
     {
         return Ok(expectation);
     }
-    if is_area && mode == TypingMode::Set {
+    let rest = match expectation.as_ref().filter(|_| delay.is_zero()) {
+        Some(expectation) => paste_most(driver, node, text, mode, expectation)?,
+        None => text,
+    };
+    if is_area && mode == TypingMode::Set && rest.len() == text.len() {
         fill_editor(driver, node, text, expectation.as_ref())?;
     } else {
-        send_text(driver, text, delay)?;
+        send_text(driver, rest, delay)?;
     }
     Ok(expectation)
 }

@@ -1,10 +1,10 @@
 //! Reads the clipboard, if the caller may, and lends it to a paste.
 
-use super::clipboard_keeper::{ClipboardKeeper, QueuedPaste, Restoration};
+use super::clipboard_keeper::{Audience, ClipboardKeeper, QueuedPaste, Restoration};
 use super::handle::Desktop;
 use crate::policy::denied;
 use crate::session::clipboard::{Author, Contents, Origin};
-use deskhand_model::{App, Clip, Code, ErrorKind, KeyedGuard, Offer, Result, Window};
+use deskhand_model::{App, Clip, Code, ErrorKind, KeyedGuard, Lending, Offer, Result, Window};
 use std::time::Instant;
 
 pub struct Clipboard<'a>(pub(super) &'a Desktop<'a>);
@@ -73,9 +73,13 @@ impl<'a> Clipboard<'a> {
         Ok(Contents { clips, origin: Origin { author, secret_since: before.secret_since.or(after.secret_since) } })
     }
 
+    pub fn lending(&self, window: &Window) -> Result<Lending> {
+        self.0.backend.lending(window, &self.0.deadline)
+    }
+
     /// `previous` goes back afterwards, so this does not count as input.
-    pub fn lend(&self, clips: Vec<Clip>, previous: Contents, window: &Window) -> Result<Loan<'a>> {
-        let reservation = self.keeper().lend(clips, previous, window.app.pid, &self.0.deadline)?;
+    pub fn lend(&self, clips: Vec<Clip>, previous: Contents, window: &Window, audience: Audience) -> Result<Loan<'a>> {
+        let reservation = self.keeper().lend(clips, previous, window.app.pid, audience, &self.0.deadline)?;
         Ok(Loan {
             keeper: self.keeper(),
             paste: Some(QueuedPaste { window: window.clone(), sent: self.0.deadline.now(), reservation }),

@@ -36,6 +36,14 @@ pub enum Restoration {
     Superseded,
 }
 
+/// Who can read what is lent.
+#[derive(Clone, Copy)]
+pub enum Audience {
+    All,
+    /// Only the app that it is for, where [`deskhand_model::Lending`] says that the platform can do that.
+    App,
+}
+
 pub struct ClipboardKeeper(Arc<Shared>);
 
 struct Shared {
@@ -118,10 +126,14 @@ impl ClipboardKeeper {
         clips: Vec<Clip>,
         previous: Contents,
         pid: u32,
+        audience: Audience,
         deadline: &Deadline,
     ) -> Result<Option<Box<dyn Reservation>>> {
         let mut state = self.0.state.lock();
-        let lease = self.0.backend.put(clips, deadline)?;
+        let lease = match audience {
+            Audience::All => self.0.backend.put(clips, deadline)?,
+            Audience::App => self.0.backend.put_for(pid, clips, deadline)?,
+        };
         let reservation = (pid != 0).then(|| lease.reserve(pid)).flatten();
         (state.served, state.displaced, state.is_lent) = (Some((lease, Origin::CALLER)), Some(previous), true);
         Ok(reservation)

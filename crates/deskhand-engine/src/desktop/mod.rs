@@ -18,7 +18,7 @@ mod trees;
 
 pub use browser::BrowserLink;
 pub use clipboard::Loan;
-pub use clipboard_keeper::Restoration;
+pub use clipboard_keeper::{Audience, Restoration};
 pub use handle::{Desktop, SharedDesktop};
 pub use held_input::{HeldInput, button_down};
 pub use sender::{Sender, WorkspaceVisit};

@@ -2,7 +2,7 @@ use super::prelude::*;
 use crate::action::arrival::await_text;
 use crate::action::pasting;
 use crate::action::typing::prepare_paste;
-use crate::desktop::Restoration;
+use crate::desktop::{Audience, Restoration};
 use crate::protocol::content::ContentArgs;
 use crate::protocol::effect::Delivered;
 use deskhand_model::{Chord, Clip, PLAIN_TEXT, Role, States};
@@ -92,7 +92,8 @@ impl Paste {
         if desktop.has_sent() {
             previous = desktop.clipboard().contents(max_bytes)?;
         }
-        let mut loan = driver.after_focusing(|driver| pasting::send(driver, clips, previous, &keys))?;
+        let loan = desktop.clipboard().lend(clips, previous, driver.window(), Audience::All)?;
+        let mut loan = driver.after_focusing(|driver| pasting::send(driver, loan, &keys))?;
         let may_have_read = pasting::await_read(driver, &loan, self.restore_delay)?;
         if let Some(expectation) = &expectation {
             await_text(driver, expectation, pasting::ARRIVAL_TIMEOUT)?;

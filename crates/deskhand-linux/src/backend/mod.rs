@@ -193,6 +193,14 @@ impl Clipboard for Linux {
         self.server(deadline)?.put(clips, deadline)
     }
 
+    fn lending(&self, window: &Window, deadline: &Deadline) -> Result<Lending> {
+        self.server(deadline)?.lending(window, deadline)
+    }
+
+    fn put_for(&self, pid: u32, clips: Vec<Clip>, deadline: &Deadline) -> Result<Box<dyn Lease>> {
+        self.server(deadline)?.put_for(pid, clips, deadline)
+    }
+
     fn holds_clipboard(&self) -> bool {
         self.server.lock().as_ref().is_some_and(|server| server.holds_clipboard())
     }

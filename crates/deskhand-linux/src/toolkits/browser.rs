@@ -1,6 +1,6 @@
 //! What the web engines have in common.
 
-use super::element::Native;
+use super::element::{Details, Native};
 use super::quirks::*;
 use std::time::Duration;
 
@@ -22,5 +22,12 @@ pub const BROWSER: Toolkit = Toolkit {
 pub fn want_clicks_on_choices(node: &mut Node, own: Native) {
     if own.in_page && node.is(States::SELECTABLE) && matches!(node.role, Role::Tab | Role::ListItem) {
         node.states |= States::WANTS_INPUT;
+    }
+}
+
+pub fn mark_plain_text(node: &mut Node, own: Native, answers: &Details) {
+    let tag = answers.attributes.get("tag").map(String::as_str);
+    if own.in_page && node.role == Role::TextField && matches!(tag, Some("input" | "textarea")) {
+        node.states |= States::PLAIN_TEXT;
     }
 }

@@ -1,6 +1,6 @@
 //! Chromium and Electron. Seen in the Chromium of Debian 12 and 13.
 
-use super::browser::{BROWSER, FRAME, want_clicks_on_choices};
+use super::browser::{BROWSER, FRAME, mark_plain_text, want_clicks_on_choices};
 use super::element::{Details, Native};
 use super::native::State;
 use super::quirks::*;
@@ -55,6 +55,7 @@ fn conclude(node: &mut Node, own: Native, answers: &Details) {
     /// Every element has a default action and a context menu; any more are for scrolling.
     const ON_EVERY_ELEMENT: i32 = 2;
     want_clicks_on_choices(node, own);
+    mark_plain_text(node, own, answers);
     if own.in_page && answers.action_count > ON_EVERY_ELEMENT && matches!(node.role, Role::Group | Role::List) {
         node.states |= States::SCROLLS;
     }

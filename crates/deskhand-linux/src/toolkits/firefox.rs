@@ -1,6 +1,6 @@
 //! Firefox and Thunderbird. Seen in the extended support release of Debian 12 and 13.
 
-use super::browser::{BROWSER, FRAME, want_clicks_on_choices};
+use super::browser::{BROWSER, FRAME, mark_plain_text, want_clicks_on_choices};
 use super::element::{Details, Native, Observation, Visibility};
 use super::native::{self, State};
 use super::quirks::*;
@@ -49,6 +49,7 @@ fn correct(node: &mut Node, own: Native) {
 
 fn conclude(node: &mut Node, own: Native, answers: &Details) {
     want_clicks_on_choices(node, own);
+    mark_plain_text(node, own, answers);
     // It opens a file dialog only for a real click.
     if node.role == Role::Button && answers.attributes.get("tag").is_some_and(|tag| tag == "input") {
         node.states |= States::WANTS_INPUT;

@@ -6,19 +6,19 @@ use serde_json::json;
 use std::fs;
 use std::process::Stdio;
 
-fn pasted(desktop: &Desktop, target: &str) -> Vec<u8> {
+pub fn pasted(desktop: &Desktop, target: &str) -> Vec<u8> {
     desktop.program("xclip").args(["-o", "-selection", "clipboard", "-t", target]).output().unwrap().stdout
 }
 
 /// Every format of fixtures/copier.py.
-fn is_the_persons(desktop: &Desktop) -> bool {
+pub fn is_the_persons(desktop: &Desktop) -> bool {
     let own = pasted(desktop, "application/x-own");
     own.iter().copied().eq((0..=255).cycle().take(2_048_000))
         && pasted(desktop, "UTF8_STRING") == "the person's é".as_bytes()
         && pasted(desktop, "text/html") == b"<i>theirs</i>"
 }
 
-fn copy_as_the_person(desktop: &Desktop) {
+pub fn copy_as_the_person(desktop: &Desktop) {
     let copier = desktop.script("copier.py");
     eventually("it is copied", || copier.has("ready") && is_the_persons(desktop));
 }

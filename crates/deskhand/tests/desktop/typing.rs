@@ -1,9 +1,11 @@
 //! Typing leaves an app as a person's typing would, and the result says what the field holds.
 
 use crate::background::run_undisturbed;
+use crate::clipboard::{copy_as_the_person, is_the_persons, pasted};
 use crate::{Subtests, desktop, for_each_toolkit};
 use deskhand_testkit::{App, Desktop, Toolkit, eventually};
 use serde_json::json;
+use std::process::Stdio;
 
 fn start(desktop: &Desktop, toolkit: Toolkit) -> App {
     let app = desktop.script(&match toolkit.is_browser() {
@@ -128,6 +130,66 @@ fn fields_get_what_hands_would_give(toolkit: Toolkit) {
         }
         assert_eq!(desktop.run("clipboard get").data("text"), "mine");
     });
+}
+
+for_each_toolkit!(a_long_text_ends_as_keys_would_leave_it: chromium; wide: firefox);
+fn a_long_text_ends_as_keys_would_leave_it(toolkit: Toolkit) {
+    let desktop = desktop();
+    let (page, subtests) = (start(&desktop, toolkit), &mut Subtests::default());
+    let words = |count: usize| (0..count).map(|number| format!("word {number}")).collect::<Vec<_>>().join(", ");
+    let (long, very_long) = (words(30), format!("{}\nZoë 日本語 😀\n\n{}", words(300), words(300)));
+    let _cover = desktop.user_idle_on_top();
+
+    subtests.run("most of it is pasted, at the caret", || {
+        desktop.run("set-value '<>' --on textfield:Notes").confirmed();
+        desktop.run("select-text < --caret after --on textfield:Notes").confirmed();
+        desktop.run(&format!("type '{long}' --on textfield:Notes")).confirmed();
+        page.logs("notes", format!("<{long}>"));
+        page.logs("pasted", "Notes");
+        assert!(pasted(&desktop, "TARGETS").is_empty());
+    });
+    subtests.run("pages that refuse a paste, or change it", || {
+        for field in ["Strict", "Tidy"] {
+            desktop.run(&format!("type '{long}' --on textfield:{field}")).confirmed();
+            page.logs(field, long.as_str());
+        }
+    });
+    subtests.run("an editor indents what is typed, and not a value", || {
+        let source = format!("{long}\n  a\nb");
+        desktop.run(&format!("set-value '{source}' --on textfield:Source")).confirmed();
+        page.logs("source", source.as_str());
+        desktop.run(&format!("type '{source}{}' --clear --on textfield:Source", words(5))).effect("partial");
+        page.logs("source", format!("{long}\n  a\n  b{}", words(5)));
+    });
+    subtests.run("no other app sees it, and what the person has copied stays", || {
+        copy_as_the_person(&desktop);
+        let line = format!("type '{very_long}' --clear --on textfield:Notes");
+        let mut call = desktop.command(&line).stdout(Stdio::null()).spawn().unwrap();
+        while call.try_wait().unwrap().is_none() {
+            assert!(!pasted(&desktop, "UTF8_STRING").contains(&b','));
+        }
+        assert!(call.wait().unwrap().success() && is_the_persons(&desktop));
+        page.logs("notes", very_long.as_str());
+    });
+    let user = &desktop.user_typing_on_top();
+    run_undisturbed(subtests, user, "the person's app keeps the clipboard where keys are fast enough", || {
+        desktop.run(&format!("type '{long}' --clear --on textfield:Notes")).confirmed();
+        page.logs("notes", long.as_str());
+    });
+}
+
+for_each_toolkit!(a_dialog_that_a_key_opens_has_the_focus: gtk3; wide: gtk4 qt6);
+fn a_dialog_that_a_key_opens_has_the_focus(toolkit: Toolkit) {
+    let desktop = desktop();
+    let app = desktop.form(toolkit);
+    desktop.run("press space --on button:Ask").ok();
+    desktop.await_window("--window-title Question", "--on textfield:Reason");
+    if toolkit != Toolkit::Gtk4 {
+        let is_focused = || desktop.text("see --window-title Question").contains(r#""Reason" focused"#);
+        eventually("its field has the focus", is_focused);
+    }
+    desktop.run("type why --clear --window-title Question").confirmed();
+    app.logs("Reason", "why");
 }
 
 /// Saves the document, and waits until its file has all of these.

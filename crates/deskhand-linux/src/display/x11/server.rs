@@ -104,7 +104,15 @@ impl Clipboard for X11 {
     }
 
     fn put(&self, clips: Vec<Clip>, _: &Deadline) -> Result<Box<dyn Lease>> {
-        Ok(self.0.put_clips(clips)?)
+        Ok(self.0.put_clips(clips, None)?)
+    }
+
+    fn lending(&self, window: &Window, deadline: &Deadline) -> Result<Lending> {
+        Ok(self.0.clipboard_lending(window, deadline)?)
+    }
+
+    fn put_for(&self, pid: u32, clips: Vec<Clip>, _: &Deadline) -> Result<Box<dyn Lease>> {
+        Ok(self.0.put_clips(clips, Some(pid))?)
     }
 
     fn holds_clipboard(&self) -> bool {

@@ -8,7 +8,7 @@ use crate::apps::process;
 use crate::display::x11::Display;
 use crate::display::x11::client::{Client, Id};
 use crate::display::x11::error::X11Result;
-use deskhand_model::{Clip, Code, Deadline, Lease, Offer, PLAIN_TEXT};
+use deskhand_model::{Clip, Code, Deadline, Lease, Lending, Offer, PLAIN_TEXT, Window};
 use owner::{SelectionAtoms, TEXT_TARGETS};
 use std::sync::Arc;
 use std::time::Duration;
@@ -94,10 +94,21 @@ impl Display {
         Ok(clips)
     }
 
-    pub fn put_clips(&self, clips: Vec<Clip>) -> X11Result<Box<dyn Lease>> {
+    pub fn clipboard_lending(&self, window: &Window, deadline: &Deadline) -> X11Result<Lending> {
+        Ok(if self.x.pid(window.id.0 as Id) != Some(window.app.pid) {
+            // Its requests could not be told from those of other apps.
+            Lending::Public
+        } else if self.holds_clipboard() || Reader::open(self, deadline)?.owner()? == x11rb::NONE {
+            Lending::Unnoticed
+        } else {
+            Lending::Displacing
+        })
+    }
+
+    pub fn put_clips(&self, clips: Vec<Clip>, only_for: Option<u32>) -> X11Result<Box<dyn Lease>> {
         let mut slot = self.owner.lock();
         let owner = slot.take().map_or_else(|| Owner::start(self.x.new_connection()?), Ok)?;
-        slot.insert(owner).clone().put(clips)
+        slot.insert(owner).clone().put(clips, only_for)
     }
 
     /// A stalled server cannot tell, and exiting would lose the content.

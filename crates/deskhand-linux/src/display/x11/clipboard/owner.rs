@@ -31,11 +31,15 @@ pub struct Owner {
     since: Mutex<Timestamp>,
     /// The processes that get other content. The last entry of each counts.
     reserved: Mutex<Vec<(u32, Arc<Content>)>>,
+    /// Requests that came while the content was for another process.
+    postponed: Mutex<Vec<SelectionRequestEvent>>,
 }
 
 #[derive(Default)]
 struct Content {
     targets: Vec<(Atom, Data)>,
+    /// The one process that may read it.
+    only_for: Option<u32>,
     fetched: Mutex<HashMap<u32, Instant>>,
 }
 
@@ -63,8 +67,8 @@ impl Owner {
             (SelectionAtoms::new(&*x)?.reply()?, x.own_window(WindowClass::INPUT_ONLY, EventMask::NO_EVENT)?);
         // Tells another deskhand process that the content is probably somebody else's.
         x.change_property8(PropMode::REPLACE, window, atoms._DESKHAND_CLIP, AtomEnum::STRING, b"owner")?;
-        let (content, since, reserved) = Default::default();
-        let owner = Arc::new(Self { x, atoms, window, content, since, reserved });
+        let (content, since, reserved, postponed) = Default::default();
+        let owner = Arc::new(Self { x, atoms, window, content, since, reserved, postponed });
         let server = owner.clone();
         std::thread::spawn(move || {
             let mut transfers = Transfers::new();
@@ -84,13 +88,13 @@ impl Owner {
             .is_some_and(|now| now.owner == self.window)
     }
 
-    pub fn put(self: Arc<Self>, clips: Vec<Clip>) -> X11Result<Box<dyn Lease>> {
-        let content = self.prepare(clips)?;
+    pub fn put(self: Arc<Self>, clips: Vec<Clip>, only_for: Option<u32>) -> X11Result<Box<dyn Lease>> {
+        let content = self.prepare(clips, only_for)?;
         self.claim(&content, self.now()?)?;
         Ok(Box::new(ClipboardLease(self, content)))
     }
 
-    fn prepare(&self, clips: Vec<Clip>) -> X11Result<Arc<Content>> {
+    fn prepare(&self, clips: Vec<Clip>, only_for: Option<u32>) -> X11Result<Arc<Content>> {
         let mut targets = Vec::new();
         for clip in clips.into_iter().flat_map(with_aliases) {
             let target = self.x.intern_atom(false, clip.format.as_bytes())?.reply()?.atom;
@@ -98,7 +102,7 @@ impl Owner {
                 clip.native.unwrap_or((if clip.format == "TEXT" { self.atoms.UTF8_STRING } else { target }, 8));
             targets.push((target, Data { kind, unit, bytes: clip.bytes }));
         }
-        Ok(Arc::new(Content { targets, fetched: Mutex::default() }))
+        Ok(Arc::new(Content { targets, only_for, fetched: Mutex::default() }))
     }
 
     fn now(&self) -> X11Result<Timestamp> {
@@ -124,6 +128,7 @@ impl Owner {
         let is_needed = !content.targets.is_empty() || !self.reserved.lock().is_empty();
         let owner = if is_needed { self.window } else { x11rb::NONE };
         self.x.set_selection_owner(owner, self.atoms.CLIPBOARD, now)?;
+        self.resume_postponed()?;
         match self.x.get_selection_owner(self.atoms.CLIPBOARD)?.reply()?.owner == owner {
             true => Ok(()),
             false => {
@@ -132,11 +137,35 @@ impl Owner {
         }
     }
 
+    /// Has the serving thread look at them again, now that the content has changed.
+    fn resume_postponed(&self) -> X11Result<()> {
+        let requests = std::mem::take(&mut *self.postponed.lock());
+        requests.into_iter().try_for_each(|request| self.x.send_to(self.window, request))
+    }
+
+    /// What a request is answered from. `None` if it has been postponed.
+    fn content_for(&self, request: SelectionRequestEvent) -> Option<Arc<Content>> {
+        let pid = self.x.pid(request.requestor);
+        if let Some((_, reserved)) = self.reserved.lock().iter().rfind(|(own, _)| Some(*own) == pid) {
+            return Some(reserved.clone());
+        }
+        // The lock is held until the request is in the list, so that the next claim finds it.
+        let content = self.content.lock();
+        if content.only_for.is_some() && content.only_for != pid {
+            self.postponed.lock().push(request);
+            return None;
+        }
+        Some(content.clone())
+    }
+
     fn handle(&self, event: Event, transfers: &mut Transfers) -> X11Result<()> {
         match event {
-            Event::SelectionRequest(SelectionRequestEvent { time, requestor, selection, target, property, .. }) => {
+            Event::SelectionRequest(request) => {
+                let Some(content) = self.content_for(request) else { return Ok(()) };
+                let SelectionRequestEvent { time, requestor, selection, target, property, .. } = request;
                 let wanted = if property == x11rb::NONE { target } else { property };
-                let property = if self.serve(requestor, target, wanted, transfers)? { wanted } else { x11rb::NONE };
+                let property =
+                    if self.serve(&content, requestor, target, wanted, transfers)? { wanted } else { x11rb::NONE };
                 let response_type = SELECTION_NOTIFY_EVENT;
                 self.x.send_to(
                     requestor,
@@ -160,6 +189,7 @@ impl Owner {
                 // We may have taken it again since.
                 if !self.holds() {
                     *content = Arc::default();
+                    self.resume_postponed()?;
                 }
             }
             _ => {}
@@ -168,11 +198,15 @@ impl Owner {
     }
 
     /// Returns whether there is such a target.
-    fn serve(&self, requestor: Id, target: Atom, property: Atom, transfers: &mut Transfers) -> X11Result<bool> {
+    fn serve(
+        &self,
+        content: &Arc<Content>,
+        requestor: Id,
+        target: Atom,
+        property: Atom,
+        transfers: &mut Transfers,
+    ) -> X11Result<bool> {
         let (x, atoms) = (&self.x, &self.atoms);
-        let reserved =
-            x.pid(requestor).and_then(|pid| Some(self.reserved.lock().iter().rfind(|(own, _)| *own == pid)?.1.clone()));
-        let content = reserved.unwrap_or_else(|| self.content.lock().clone());
         let words = |kind: Atom, words: &[u32]| {
             x.change_property32(PropMode::REPLACE, requestor, property, kind, words).map(drop)
         };
@@ -184,7 +218,7 @@ impl Owner {
             }
             Some((_, data)) => {
                 self.write(requestor, property, data, 0..data.bytes.len())?;
-                self.note_fetch(&content, requestor);
+                self.note_fetch(content, requestor);
             }
             None if target == atoms.TARGETS => {
                 let all = [atoms.TARGETS, atoms.TIMESTAMP, atoms.MULTIPLE]
@@ -197,7 +231,7 @@ impl Owner {
                 let asked = x.property(requestor, property)?;
                 let mut pairs = asked.words();
                 for [inner, place] in pairs.as_chunks_mut().0 {
-                    if *inner == atoms.MULTIPLE || !self.serve(requestor, *inner, *place, transfers)? {
+                    if *inner == atoms.MULTIPLE || !self.serve(content, requestor, *inner, *place, transfers)? {
                         *place = x11rb::NONE;
                     }
                 }
@@ -235,7 +269,7 @@ impl Lease for ClipboardLease {
 
     fn replace(&self, clips: Vec<Clip>) -> Result<Option<Box<dyn Lease>>> {
         let Self(owner, ours) = self;
-        let content = owner.prepare(clips)?;
+        let content = owner.prepare(clips, None)?;
         Ok(owner.swap(ours, &content)?.then(|| Box::new(Self(owner.clone(), content)) as _))
     }
 
