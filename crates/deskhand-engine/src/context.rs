@@ -2,6 +2,7 @@
 
 use crate::desktop::Desktop;
 use crate::policy::Access;
+use crate::protocol::named_windows::NamedWindows;
 use crate::protocol::request::Request;
 use crate::protocol::spec::Spec;
 use crate::services::Services;
@@ -31,6 +32,9 @@ pub struct CallContext<'a> {
     /// The operation that is running, which in a batch is the step.
     pub spec: &'static Spec,
     pub find_operation: FindOperation,
+    /// The operation is a step of a batch, whose text need not repeat what the step says.
+    pub is_step: bool,
+    pub named_windows: NamedWindows,
     /// The window that a batch has chosen for this step, in place of the session's.
     pub default_window: Option<Window>,
     /// False where the caller will not be shown the rows that an action changed. Making them anyway would count as

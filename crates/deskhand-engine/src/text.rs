@@ -67,6 +67,14 @@ impl Excerpt {
         let (kept, omitted) = cut(text, max_chars);
         Self { kept: kept.into(), omitted }
     }
+
+    /// Quoted, and cut shorter with an ellipsis.
+    pub fn start(&self, max_chars: usize) -> String {
+        match cut(&self.kept, max_chars) {
+            (whole, 0) if self.omitted == 0 => quoted(whole),
+            (start, _) => quoted(&format!("{start}…")),
+        }
+    }
 }
 
 impl fmt::Display for Excerpt {

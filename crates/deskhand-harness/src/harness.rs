@@ -58,7 +58,8 @@ impl Harness {
         (self.run(line), self.clock.now() - start)
     }
 
-    /// Runs a command line. It may begin with `--agent`, `--session=NAME`, `--strategy=NAME` and `--config=JSON`.
+    /// Runs a command line. It may begin with `--agent`, `--session=NAME`, `--process=ID`, `--strategy=NAME` and
+    /// `--config=JSON`.
     pub fn run(&self, line: &str) -> Reply {
         let mut words = shlex::split(line).unwrap();
         let globals: Vec<_> = words.drain(..words.iter().take_while(|word| word.starts_with("--")).count()).collect();
@@ -71,6 +72,7 @@ impl Harness {
             params: entry.params(&matches),
             session: global("--session=").unwrap_or("default").into(),
             traced: global("--session=").is_some(),
+            process: global("--process=").map(|id| id.parse().unwrap()),
             outside: None,
             strategy: section(&global("--strategy=").into()),
             caller_kind: global("--agent").map_or(CallerKind::CommandLine, |_| CallerKind::Agent { foreground: false }),

@@ -25,6 +25,7 @@ use crate::protocol::effect::{Effect, Evidence};
 use crate::protocol::report::{ActionReport, InputDetails, InputReport};
 use crate::protocol::window::WindowRef;
 use crate::session::volatility::Outstanding;
+use crate::tree::row::Row;
 use crate::tree::view::{View, incomplete_read};
 use deskhand_model::{
     Code, Delivery, Element, ErrorKind, Gesture, KeyedGuard, Platform, Read, Result, Route, States, Window,
@@ -60,9 +61,9 @@ impl<'a> PendingAction<'a> {
         element.check()?;
         let locator = locate::locator(cx, target, element, Purpose::Act, requirement == Requirement::Enabled)?;
         let ((view, subject), _lock) = wait_until_ready(cx, target, locator.as_ref(), requirement, args.wait())?;
-        let label =
-            subject.map(|index| cx.session.show(&view, index)).transpose()?.map(|row| row.label()).unwrap_or_default();
-        cx.record.borrow_mut().element.clone_from(&label);
+        let row = subject.map(|index| cx.session.show(&view, index)).transpose()?;
+        cx.record.borrow_mut().element = row.as_ref().map(Row::label).unwrap_or_default();
+        let label = row.map(|row| row.label_beside(element.on.as_ref().filter(|_| cx.is_step))).unwrap_or_default();
         let sighted = locator.as_ref().zip(subject).and_then(|(own, index)| sighting::of_match(cx, own, &view, index));
         let windows = cx.desktop.related_windows(&view.window)?;
         let (has_moved, _workspace) = reach_workspace(cx, &view.window, args)?;

@@ -11,7 +11,7 @@ use crate::protocol::request::Request;
 use crate::protocol::spec::{Exposure, PauseRule};
 use crate::services::Services;
 use crate::session::Session;
-use crate::session::memory::Memory;
+use crate::session::memory::{Memory, SessionState};
 use crate::session::refs::RefNumbers;
 use crate::settings::Settings;
 use deskhand_model::{Backend, Browsers, Cancelled, Clock, Deadline};
@@ -64,6 +64,8 @@ impl Engine {
         let installed =
             if denies_apps { self.desktop.installed_apps(&request.caller, self.clock.now()) } else { Arc::default() };
         let access = Access { policies: &settings.policies, caller: request.caller_kind, installed: &installed };
+        let for_call = |session: &mut SessionState| session.named_windows.for_call(request, &entry.spec);
+        let named_windows = self.memory.lock().sessions.get_mut(&request.session).map(for_call);
         let cx = CallContext {
             request,
             settings,
@@ -80,12 +82,15 @@ impl Engine {
             session: Session::new(&self.memory, &request.session),
             spec: &entry.spec,
             find_operation: |name| table::find(name, |_| true).ok().map(|entry| (&entry.spec, entry.command())),
+            is_step: false,
+            named_windows: named_windows.unwrap_or_default(),
             default_window: None,
             lists_changes: true,
             takes_pictures: false,
             record: Default::default(),
         };
-        let mut finished = runner::run(&cx, entry, &request.params, None, |cx| call?.run(cx, Printer::default()));
+        let printer = Printer::new(&cx.named_windows, None);
+        let mut finished = runner::run(&cx, entry, &request.params, None, |cx| call?.run(cx, printer));
         finished.outcome.summary.warnings.extend(was_paused.then(|| pausing::NOTICE.into()));
         let mut reply = finished.into_reply(&request.op);
         [&reply.text, &reply.stderr].into_iter().for_each(|text| gaps::record_offer(&cx, text));

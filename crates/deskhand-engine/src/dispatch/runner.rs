@@ -26,6 +26,7 @@ pub fn run(
     let tracer = Tracer::begin(cx, entry);
     let cx =
         &CallContext { takes_pictures: tracer.as_ref().is_some_and(|tracer| tracer.options.pictures), ..cx.clone() };
+    let named_before = cx.named_windows.current();
     let result =
         unless_paused(cx, &entry.spec, || secret_values::recall(cx).and_then(|()| work(cx))).map_err(|error| match cx
             .window()
@@ -35,6 +36,11 @@ pub fn run(
             _ => error,
         });
     let mut finished = Finished::new(Some(&entry.spec), result, cx.desktop.has_sent(), cx.window());
+    // A text may name another window in words of its own, as an error does. The next must then say where it is.
+    let is_elsewhere = finished.window.as_ref().is_some_and(|window| Some(window.id) != named_before);
+    if is_elsewhere && cx.named_windows.current() == named_before {
+        cx.named_windows.set_current(None);
+    }
     let error = &mut finished.outcome.summary.error;
     *error = error.take().map(|error| word_hint(error, cx.request.caller_kind));
     let masks = cx.desktop.masking().masks.distinctive();

@@ -211,7 +211,7 @@ impl Op for Click {
         }
         action.reset_baseline();
         action.quits = quits;
-        let verb = format!("menu {}", brief(&self.path.0.join(" > "), 200));
+        let verb = if cx.is_step { "menu".into() } else { format!("menu {}", brief(&self.path.0.join(" > "), 200)) };
         action.conclude(&verb, readback)
     }
 }

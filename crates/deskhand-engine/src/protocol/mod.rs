@@ -8,6 +8,7 @@ pub mod content;
 pub mod effect;
 pub mod menu;
 mod misnomers;
+pub mod named_windows;
 pub mod output;
 pub mod params;
 pub mod placeholder;

@@ -1,3 +1,4 @@
+use super::named_windows::NamedWindows;
 use super::window::WindowRef;
 use deskhand_model::WindowId;
 use std::fmt::{Display, Write};
@@ -6,13 +7,18 @@ use std::fmt::{Display, Write};
 #[derive(Default)]
 pub struct Printer {
     text: String,
-    /// The window that the line before named, as in a batch. It is not named again.
-    known_window: Option<WindowId>,
+    pub named: NamedWindows,
+    /// In a batch, the window of the step before.
+    previous_step: Option<WindowId>,
 }
 
 impl Printer {
-    pub fn after(known_window: Option<WindowId>) -> Self {
-        Self { text: String::new(), known_window }
+    pub fn new(named: &NamedWindows, previous_step: Option<WindowId>) -> Self {
+        Self { text: String::new(), named: named.clone(), previous_step }
+    }
+
+    pub fn follows_step(&self) -> bool {
+        self.previous_step.is_some()
     }
 
     /// Continues the current line.
@@ -42,9 +48,25 @@ impl Printer {
         self.lines(notes.into_iter().map(|note| format!("note: {note}")))
     }
 
+    /// Says as much of a window as the reader does not know: its id and title, only its id, or nothing.
     pub fn in_window(&mut self, window: &WindowRef) -> &mut Self {
-        let is_known = self.known_window.take() == Some(window.id);
-        self.push_if(!is_known, format_args!(" in {window}"))
+        let is_current = self.named.current() == Some(window.id);
+        // A title that changes between steps is among the batch's changes.
+        if is_current && self.previous_step == Some(window.id) {
+            return self;
+        }
+        match self.named.has_title(window.id, &window.title) {
+            true => self.push_if(!is_current, format_args!(" in {}", window.id)),
+            false => self.push(format_args!(" in {window}")),
+        };
+        self.has_named(window.id, &window.title)
+    }
+
+    /// Records that the text has given a window's id and title in words of its own.
+    pub fn has_named(&mut self, window: WindowId, title: &str) -> &mut Self {
+        self.named.add_title(window, title);
+        self.named.set_current(Some(window));
+        self
     }
 
     pub fn finish(self) -> String {

@@ -1,13 +1,13 @@
 //! The result of an action.
 
-use super::changes::{Changes, MAY_BE_INCOMPLETE};
+use super::changes::{ChangeRow, Changes, MAY_BE_INCOMPLETE};
 use super::effect::{Delivered, Effect, Evidence};
 use super::output::{Output, Summary};
 use super::printer::Printer;
 use super::window::WindowRef;
 use crate::text::Excerpt;
 use crate::tree::row::Row;
-use deskhand_model::{Code, Disturbance, Error, ErrorKind, Exit};
+use deskhand_model::{Code, Delivery, Disturbance, Error, ErrorKind, Exit};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -146,7 +146,8 @@ impl<T: Details> Output for ActionReport<T> {
         }
         self.details.print_suffix(out.push_if(self.already_so, " (already so)"));
         self.changes.iter().for_each(|changes| changes.print(out));
-        let lists_changes = self.changes.as_ref().is_some_and(|changes| !changes.rows.is_empty());
+        let is_of_element = |row: &ChangeRow| !matches!(row, ChangeRow::Opened(_) | ChangeRow::Closed(_));
+        let lists_changes = self.changes.iter().flat_map(|changes| &changes.rows).any(is_of_element);
         out.lines((lists_changes && self.effect == Effect::Unverifiable).then_some("(these may have another cause)"));
         self.details.print_lines(out);
         out.lines(self.disturbed.iter().map(|disturbance| match disturbance {
@@ -187,7 +188,8 @@ impl<T: Details> Details for Option<T> {
 
 impl Details for InputDetails {
     fn print_suffix(&self, out: &mut Printer) {
-        if let Some(delivered) = self.delivered {
+        // In the background, the route makes no difference to the caller's next step.
+        if let Some(delivered) = self.delivered.filter(|own| own.delivery == Delivery::Foreground) {
             out.push(format_args!(" ({delivered})"));
         }
     }

@@ -13,6 +13,9 @@ pub struct Request {
     pub session: String,
     /// Whether the session keeps a trace. Sessions that the user has named do.
     pub traced: bool,
+    /// The client's process id, which tells apart the programs that share the default session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub process: Option<u32>,
     pub strategy: Strategy,
     #[serde(rename = "front")]
     pub caller_kind: CallerKind,

@@ -48,7 +48,8 @@ pub fn add_changes(
                 let mut row = session.show(after, new)?;
                 row.show_edit(&before[old], &after[new]);
                 let label = label_of(after, new).filter(|_| !change.is_only(States::PRINTED, before, after));
-                ChangeRow::Updated(UpdatedRow::new(row, &before[old], &after[new], label))
+                let row = UpdatedRow::new(row, &before[old], &after[new], label);
+                ChangeRow::Updated(if new == 0 { row.of_window(&after.window) } else { row })
             }
         });
     }

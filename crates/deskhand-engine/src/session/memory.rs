@@ -8,6 +8,7 @@ use super::refs::{RefNumbers, Refs};
 use super::scene::ReplayMemory;
 use super::volatility::Volatility;
 use crate::picture::Framing;
+use crate::protocol::named_windows::NamedWindows;
 use crate::tree::address::Ref;
 use crate::tree::view::View;
 use deskhand_model::{Element, Window, WindowId};
@@ -67,6 +68,7 @@ pub struct SessionState {
     pub replay: ReplayMemory,
     /// It has been told how to install OCR.
     pub knows_of_ocr: bool,
+    pub named_windows: NamedWindows,
     pub long_results: LongResults,
     pub used: Option<Instant>,
 }

@@ -67,12 +67,20 @@ pub fn without_repeats(mut changes: Vec<Change>, before: &View, after: &View) ->
 
 /// The label beside an element whose own name does not say what it is.
 pub fn label_of(view: &View, index: usize) -> Option<&str> {
+    /// A longer text over an editor is a banner.
+    const MAX_CAPTION: usize = 40;
     let node = &view[index];
     let is_value = matches!(node.role, Role::Text | Role::Cell) && !view[view.parent(index)].is(States::SHEET);
     if !(is_value || node.name.is_empty()) {
         return None;
     }
     let is_named = |other: &usize| view.is_shown(*other) && !view[*other].name.is_empty();
+    // The parts of a status bar stand side by side without naming each other.
+    let is_in_status_bar = view.is_within(index, |outer| outer.role == Role::StatusBar);
+    let may_be_label = |text: &str| {
+        let is_banner = node.is(States::MULTILINE) && text.chars().count() > MAX_CAPTION;
+        text.ends_with([':', '?']) || !(is_in_status_bar || is_banner)
+    };
     let label = match view.row_of(index) {
         Some(row) => (row..index).find(is_named),
         None => (1..index).rev().filter(is_named).take(4).find(|other| {
@@ -84,13 +92,14 @@ pub fn label_of(view: &View, index: usize) -> Option<&str> {
             view[*other].role == Role::Text && view[*other].bounds.zip(node.bounds).is_some_and(beside)
         }),
     };
-    label.map(|label| view[label].name.as_str())
+    label.map(|label| view[label].name.as_str()).filter(|text| may_be_label(text))
 }
 
 #[cfg(test)]
 mod tests {
     use super::super::{diff::diff, fixture};
     use super::*;
+    use deskhand_model::{Reading, WindowId};
 
     #[test]
     fn only_a_long_run_of_equal_rows_counts_as_rebuilt() {
@@ -104,5 +113,17 @@ mod tests {
         assert_eq!(left(panel(0, 6), panel(100, 6)), (0, 6));
         assert_eq!(left(panel(0, 6), panel(100, 7)), (1, 6));
         assert_eq!(left(panel(0, 3), panel(100, 3)), (6, 0));
+    }
+
+    #[test]
+    fn a_banner_over_an_editor_is_not_its_label() {
+        let label = |text: &str| {
+            let mut root = deskhand_fake::outline::parse(WindowId(1), &format!("text {text}\ntextfield [multiline]"));
+            deskhand_fake::outline::lay_out(&mut root, 0, Rect::new(0, 0, 100, 100));
+            let view = View::new(fixture::view("").window, Reading { window: root, degraded: None });
+            label_of(&view, 2).is_some()
+        };
+        assert!(label("Notes") && label("What else would you like to tell us about your order?"));
+        assert!(!label("Warning: you are using the root account. You may harm your system."));
     }
 }

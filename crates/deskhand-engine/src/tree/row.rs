@@ -1,6 +1,6 @@
 //! One element as the caller sees it: a line of text, or a JSON object.
 
-use super::address::Ref;
+use super::address::{Address, Ref, Selector};
 use crate::text::{cut, from_match, plural, quoted, with_count, word};
 use deskhand_model::{InWindow, Node, Rect, Role, States};
 use schemars::JsonSchema;
@@ -171,6 +171,18 @@ impl Row {
         self.named(&format!(" {}", self.role), source)
     }
 
+    /// Its label, or only its ref for a reader who has the rest in `address`.
+    pub fn label_beside(&self, address: Option<&Address>) -> String {
+        let exact = Address::Selector(Selector::Role(self.role, self.name.clone()));
+        let is_said = address == Some(&exact) && self.source.is_none();
+        self.id.filter(|_| is_said).map_or_else(|| self.label(), |id| id.to_string())
+    }
+
+    /// Whether it has no ref, and shows only its role and name.
+    pub fn is_only_label(&self) -> bool {
+        self.id.is_none() && self.to_string() == self.label()
+    }
+
     /// For a line that has said already that its runs are text from OCR.
     pub fn short_label(&self) -> String {
         self.named("", "")
@@ -198,7 +210,8 @@ impl fmt::Display for Row {
         if !self.placeholder.is_empty() {
             write!(f, " placeholder={}", quoted(&self.placeholder))?;
         }
-        for state in &self.states {
+        // A combobox is collapsed unless it says otherwise.
+        for state in self.states.iter().filter(|state| self.role != Role::Combobox || *state != "collapsed") {
             write!(f, " {state}")?;
         }
         if !self.actions.is_empty() {

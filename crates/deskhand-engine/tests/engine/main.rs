@@ -1,6 +1,7 @@
 //! The engine against a fake desktop and a virtual clock. Nothing here needs a display or really waits.
 
 mod batch;
+mod brevity;
 mod clipboard;
 mod coercion;
 mod compat;

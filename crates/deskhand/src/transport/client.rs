@@ -61,6 +61,7 @@ impl Client {
             params,
             session: self.options.session.clone(),
             traced: self.options.traced,
+            process: Some(std::process::id()),
             strategy: self.options.strategy,
             caller_kind: self.options.caller_kind,
             outside: self.options.sandbox.is_some().then(environment::caller),

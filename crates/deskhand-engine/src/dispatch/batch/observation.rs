@@ -9,7 +9,6 @@ use crate::picture::InlineImage;
 use crate::protocol::changes::{Changes, MAY_BE_INCOMPLETE};
 use crate::protocol::output::Output;
 use crate::protocol::printer::Printer;
-use crate::protocol::window::WindowRef;
 use crate::session::add_changes;
 use crate::tree::diff::diff_without_focus;
 use crate::tree::ocr::changes::text_changes;
@@ -104,7 +103,7 @@ impl Observation {
         let now = cx.desktop.ocr().fill_like(&cx.desktop.trees().read_after_input(window, &Read::default())?, before);
         let changes = [diff_without_focus(before, &now, false), text_changes(before, &now)].concat();
         if !changes.is_empty() {
-            list.remark(format!("changes in {}:", WindowRef::of(window)));
+            list.heading(window);
         }
         if add_changes(&cx.session, list, (before, &now), &changes, MAX_CHANGES)? {
             cx.session.advance_baseline(before, &now);
@@ -118,7 +117,8 @@ impl Observation {
 
     pub fn print(&self, out: &mut Printer) {
         self.changes.iter().for_each(|changes| changes.print(out));
-        out.lines(&self.window_text)
-            .notes(self.error.iter().map(|error| format!("What changed is unknown. {}", error.message)));
+        out.lines(&self.window_text);
+        self.window.iter().for_each(|seen| seen.record_window(out));
+        out.notes(self.error.iter().map(|error| format!("What changed is unknown. {}", error.message)));
     }
 }

@@ -102,11 +102,19 @@ impl Plan {
 impl Run {
     fn step(&mut self, batch: &CallContext, step: &Step) {
         let (desktop, spec) = (batch.desktop.for_step(), &step.entry.spec);
-        let cx = CallContext { desktop, spec, lists_changes: false, record: Default::default(), ..batch.clone() };
+        let cx = CallContext {
+            desktop,
+            spec,
+            is_step: true,
+            lists_changes: false,
+            record: Default::default(),
+            ..batch.clone()
+        };
         let finished = runner::run(&cx, step.entry, &step.params, Some(step.label()), |cx| {
             cx.deadline().check()?;
             let (params, default_window) = self.router.route(cx, step)?;
-            let (cx, printer) = (&CallContext { default_window, ..cx.clone() }, Printer::after(self.last_named));
+            let (cx, printer) =
+                (&CallContext { default_window, ..cx.clone() }, Printer::new(&cx.named_windows, self.last_named));
             match step.kind {
                 Kind::Vendor(vendor) => dialect::run(cx, step.entry, params, vendor, self.router.has_target(), printer),
                 _ => step.entry.parse(&params)?.run(cx, printer),

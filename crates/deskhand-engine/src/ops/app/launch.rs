@@ -148,7 +148,7 @@ impl Op for Relaunch {
         }
         let report = quit(cx, &first, self.force)?;
         if report.effect != Effect::Confirmed {
-            return Ok(report.map_details(|old| LaunchedApp { pid: old.pid, cdp: None }));
+            return Ok(report.map_details(|old| LaunchedApp { pid: old.pid, cdp: None, window: None }));
         }
         let request = self.start_args.request(cx, &command[0], &command[1..], &caller);
         match self.start_args.start(cx, &request, &program) {

@@ -19,9 +19,17 @@ pub struct LaunchedApp {
     /// With `cdp`, once the app answers there
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cdp: Option<CdpEndpoint>,
+    #[serde(skip)]
+    pub window: Option<WindowRef>,
 }
 
 impl Details for LaunchedApp {
+    fn print_suffix(&self, out: &mut Printer) {
+        if let Some(window) = &self.window {
+            out.has_named(window.id, &window.title);
+        }
+    }
+
     fn print_lines(&self, out: &mut Printer) {
         out.lines(self.cdp.iter().map(|cdp| format!("cdp {}", word(&cdp.websocket_url))));
     }

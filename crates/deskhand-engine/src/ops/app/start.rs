@@ -128,7 +128,8 @@ fn blocking_dialog(cx: &CallContext, window: &Window) -> Result<Option<Changes>>
 
 fn confirmed(verb: &str, window: &Window, evidence: Evidence, cdp: Option<CdpEndpoint>) -> LaunchReport {
     let description = format!("{verb} {}", WindowRef::of(window).with_app());
-    ActionReport::new(Effect::Confirmed, description, [evidence]).with_details(LaunchedApp { pid: window.app.pid, cdp })
+    let app = LaunchedApp { pid: window.app.pid, cdp, window: Some(WindowRef::of(window)) };
+    ActionReport::new(Effect::Confirmed, description, [evidence]).with_details(app)
 }
 
 /// Waits until a window has content that has stopped growing, or is known to have no tree.

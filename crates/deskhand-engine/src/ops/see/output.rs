@@ -135,10 +135,20 @@ impl Outline {
     }
 }
 
+impl SeeOutput {
+    /// Tells `out` that this text names its window.
+    pub fn record_window(&self, out: &mut Printer) {
+        if let Some(SeenWindow { window, .. }) = &self.window {
+            out.has_named(window.id, &window.title);
+        }
+    }
+}
+
 impl Output for SeeOutput {
     fn print(&self, out: &mut Printer) {
         out.lines(self.screen.map(|screen| format!("screen {screen}")));
         out.lines(self.window.iter().map(|seen| format!("window {}", seen.window.with_app())));
+        self.record_window(out);
         self.outline.iter().for_each(|outline| outline.print(out));
         if let Some(SavedImage { path, width, height }) = &self.screenshot {
             out.line(format_args!("screenshot {} {width}x{height}", quoted(path)));

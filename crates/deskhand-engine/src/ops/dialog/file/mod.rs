@@ -38,9 +38,18 @@ pub struct ChosenFile {
     saved: bool,
     /// In bytes, or null if there is no such file
     size: Option<u64>,
+    /// Why a file that was to be saved is not.
+    #[serde(skip)]
+    why_unsaved: Option<String>,
 }
 
-impl Details for ChosenFile {}
+impl Details for ChosenFile {
+    fn print_suffix(&self, out: &mut Printer) {
+        if let Some(why) = &self.why_unsaved {
+            out.push(format_args!("; {why}"));
+        }
+    }
+}
 
 impl Op for File {
     const SPEC: Spec = Spec {
@@ -108,17 +117,18 @@ impl Op for File {
         let question = state.question.clone().map(|own| Window { parent: window.parent.or(own.parent), ..own });
         cx.session.set_target(question.as_ref().unwrap_or(window));
         let size = stamp(&path).map(|(_, size)| size);
-        let file = ChosenFile { path: path.to_string_lossy().into(), saved: is_written(), size };
+        let mut file = ChosenFile { path: path.to_string_lossy().into(), saved: is_written(), size, why_unsaved: None };
         let verb = if file.saved { "saved" } else { "chose" };
-        let mut description = format!("{verb} {} in {}", quoted(&file.path), WindowRef::of(window));
+        let description = format!("{verb} {}", quoted(&file.path));
         if state.question.is_some() && may_save && !file.saved {
-            description.push_str("; nothing is written until this is answered:");
+            file.why_unsaved = Some("nothing is written until this is answered:".into());
         } else if kind == ChooserKind::Save && !state.is_open && !file.saved {
-            description.push_str(&format!("; the dialog closed, but {}", not_written(&path)));
+            file.why_unsaved = Some(format!("the dialog closed, but {}", not_written(&path)));
         }
         let evidence = [(!state.is_open).then_some(Evidence::WindowChange), file.saved.then_some(Evidence::Readback)];
         let report = ActionReport {
             error,
+            window: Some(WindowRef::of(window)),
             changes: Some(changes),
             disturbed: guard.map(|guard| guard.disturbances()).unwrap_or_default(),
             ..ActionReport::new(effect, description, evidence.into_iter().flatten())
