@@ -99,7 +99,6 @@ pub fn label_of(view: &View, index: usize) -> Option<&str> {
 mod tests {
     use super::super::{diff::diff, fixture};
     use super::*;
-    use deskhand_model::{Reading, WindowId};
 
     #[test]
     fn only_a_long_run_of_equal_rows_counts_as_rebuilt() {
@@ -113,17 +112,5 @@ mod tests {
         assert_eq!(left(panel(0, 6), panel(100, 6)), (0, 6));
         assert_eq!(left(panel(0, 6), panel(100, 7)), (1, 6));
         assert_eq!(left(panel(0, 3), panel(100, 3)), (6, 0));
-    }
-
-    #[test]
-    fn a_banner_over_an_editor_is_not_its_label() {
-        let label = |text: &str| {
-            let mut root = deskhand_fake::outline::parse(WindowId(1), &format!("text {text}\ntextfield [multiline]"));
-            deskhand_fake::outline::lay_out(&mut root, 0, Rect::new(0, 0, 100, 100));
-            let view = View::new(fixture::view("").window, Reading { window: root, degraded: None });
-            label_of(&view, 2).is_some()
-        };
-        assert!(label("Notes") && label("What else would you like to tell us about your order?"));
-        assert!(!label("Warning: you are using the root account. You may harm your system."));
     }
 }

@@ -80,3 +80,13 @@ fn a_caption_is_left_out_only_if_its_field_has_that_name() {
     let rows = [r#"+ text "Age:""#, r#"+ text "OK""#, r#"+ e2 button "Help""#, r#"+ e3 textfield "Name""#];
     assert_eq!(text.lines().skip(2).take(4).collect::<Vec<_>>(), rows);
 }
+
+#[test]
+fn a_banner_over_an_editor_is_not_its_label() {
+    let has_label = |text: &str| {
+        let harness = Harness::with(FakeApp::new(&format!("text {text}\ntextfield [multiline]")));
+        harness.run("type Hello --on e1").text.contains(" near ")
+    };
+    assert!(has_label("Notes") && has_label("What else would you like to tell us about your order?"));
+    assert!(!has_label("Warning: you are using the root account. You may harm your system."));
+}
