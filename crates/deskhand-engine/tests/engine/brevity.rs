@@ -5,7 +5,7 @@ use deskhand_fake::FakeApp;
 
 fn two_apps() -> Harness {
     let app = FakeApp::new("checkbox Wi-Fi\nbutton Rename\nbutton Save")
-        .on("press Rename", |ui| _ = ui.open_window("Rename", "button OK"))
+        .on("press Rename", |ui| ui.open_dialog("Rename", "button OK"))
         .on("press OK", |ui| ui.close_window())
         .on("press Save", |ui| ui.window().title = "Saved".into());
     let harness = Harness::with(app.named("form", "Form"));
@@ -15,8 +15,8 @@ fn two_apps() -> Harness {
 
 /// What the first line of a click's result says after its element.
 fn place(harness: &Harness, caller: &str, address: &str) -> String {
-    let text = harness.run(&format!("{caller} click {address}")).text;
-    let first = text.lines().next().unwrap();
+    let reply = harness.run(&format!("{caller} click {address}"));
+    let first = reply.text.lines().next().expect(&reply.stderr);
     first.split_once(" in ").map_or("", |(_, place)| place).into()
 }
 

@@ -19,6 +19,7 @@ fn step(harness: &Harness, step: &Value) -> Reply {
 #[test]
 fn a_step_does_the_same_however_it_is_spelt() {
     let click = json!({"op": "click", "on": "button:Save"});
+    let click_by_ref = json!({"op": "click", "on": "e1"});
     let at = json!({"op": "click", "at": "5,25"});
     let save = json!({"op": "press", "keys": ["ctrl+s"]});
     let down = json!({"op": "scroll", "direction": "down", "amount": 2});
@@ -26,12 +27,12 @@ fn a_step_does_the_same_however_it_is_spelt() {
         (&click, json!({"op": "CLICK", "On": ["button:Save"], "count": 1.0, "button": "LEFT", "strict": "false"})),
         (&click, json!({"op": "click", "on": "button:Save", "at": "", "near": "", "app": "", "text": "", "keys": []})),
         (
-            &click,
+            &click_by_ref,
             json!({"op": "click", "on": "e1", "describe": "", "until": "", "nth": 0, "dy": 0, "timeout_ms": 0, "strict": false, "via": []}),
         ),
         (&click, json!({"op": "click", "args": {"on": "button:Save", "waitFor": "1s", "windowId": 1.0}})),
-        (&click, json!({"op": "click", "on": "e1", "near": "", "until": "", "nth": 0, "timeout_ms": 0})),
-        (&click, json!({"op": "click", "on": "e1", "coords": "window", "at": ""})),
+        (&click_by_ref, json!({"op": "click", "on": "e1", "near": "", "until": "", "nth": 0, "timeout_ms": 0})),
+        (&click_by_ref, json!({"op": "click", "on": "e1", "coords": "window", "at": ""})),
         (&click, click.to_string().into()),
         (&at, json!({"op": "click", "at": {"x": 5, "y": "25"}})),
         (&at, json!({"op": "click", "at": "[5.0, 25]"})),

@@ -240,7 +240,8 @@ fn a_diff_keeps_the_runs_of_a_line_together() {
 
     let diff = harness.run("see --diff");
     let lines = |sign: &str| diff.text.lines().filter(|line| line.starts_with(sign) && line.contains(".txt")).count();
-    assert_eq!([lines("+ ocr e"), lines("- ocr e"), lines("~")], [6, 6, 0], "{}", diff.text);
+    assert_eq!([lines("+ ocr e"), lines("- ocr e"), lines("~")], [6, 1, 0], "{}", diff.text);
+    assert!(diff.text.contains("\n- 10 more rows (e4-e13)\n"), "{}", diff.text);
     assert_eq!(diff.envelope["data"]["changes"].as_array().unwrap().len(), 24);
 }
 
