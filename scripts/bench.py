@@ -3,8 +3,11 @@
 import argparse
 import json
 import os
+import re
+import shlex
 import statistics
 import string
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -20,6 +23,7 @@ from measure import (
     cpu_ms,
     cua_daemon,
     deskhand,
+    is_quiet,
     launched,
     megabytes,
     race,
@@ -107,11 +111,13 @@ class Bench:
             require(b"Customer 500" in raced.said, "the whole tree lacks the last row")
             row("The whole tree", *figures(raced))
             # cua-driver has no search, so it needs the whole tree.
-            xa11y = ["xa11y", "find", '*[name="Customer 500"]', "--pid", str(app.pid)]
-            found = race(app, app.command("find", "--name=Customer 500"), [run(xa11y)], self.few, 1)
+            xa11y = ["xa11y", "find", 'table_cell[name="Customer 500"]', "--pid", str(app.pid)]
+            require(b"Customer 500" in timed(xa11y)[1], "xa11y did not find the last row")
+            ours = app.command("find", "--role=cell", "--name=Customer 500")
+            found = race(app, ours, [run(xa11y)], self.runs, self.few)
             require(b'"Customer 500"' in found.said, "the last row was not found")
             found.peers.insert(0, raced.peers[0])
-            row("`find` of the last row", *figures(found))
+            row("`find` of the last row, by role and name", *figures(found))
             self.picture(app)
 
     def picture(self, app: App) -> None:
@@ -134,6 +140,36 @@ class Bench:
                     require(b"rows off screen" in races[-1].said, "the list was not read")
             cells = [f"{figure:.0f}" for raced in races for figure in (raced.ours, raced.calls)]
             row(toolkit, rows, *cells, f"{races[1].ours / races[0].ours:.1f}")
+
+    def huge(self) -> None:
+        """Each command has its default timeout, and the page's journal says what was clicked."""
+        table("A huge page in Chromium", "Rows", "ms", "Bus calls", "App's CPU, ms")
+
+        def measure(*words: str, clicks: str = "", may_time_out: bool = False) -> None:
+            calls, cpu, began = deskhand("daemon", "status")["bus_calls"], cpu_ms(app.pid), time.perf_counter()
+            done = subprocess.run(app.command(*words), capture_output=True, text=True, check=False)
+            elapsed, said = (time.perf_counter() - began) * 1000, done.stdout + done.stderr
+            late = may_time_out and "TIMEOUT" in said
+            require(late or done.returncode == 0, said)
+            if clicks and not late:
+                require(wait_until(lambda: json.dumps(["click", clicks]) in self.journal.read_text(), 10), said)
+            spent = [deskhand("daemon", "status")["bus_calls"] - calls, f"{cpu_ms(app.pid) - cpu:.0f}"]
+            row(f"`{shlex.join(words)}`", rows, f"{elapsed:.0f}" + (", timed out" if late else ""), *spent)
+
+        def shown_ref(name: str) -> str:
+            seen = subprocess.run(app.command("see"), capture_output=True, text=True, check=False).stdout
+            return "".join(re.findall(rf'(e\d+) button "{name}"', seen))
+
+        for shape, rows in (("table", 5000), ("bare", 50_000)):
+            with self.form("Chromium", "page=long.html", f"shape={shape}", f"rows={rows}") as app:
+                # Chromium builds the tree long after it has drawn the page.
+                require(wait_until(lambda: is_quiet(app.pid) and bool(shown_ref("Edit 3")), 180), "no tree")
+                measure("see")
+                measure("click", shown_ref("Edit 3"), clicks="Edit 3")
+                measure("click", f"button:Edit {rows - 1}", clicks=f"Edit {rows - 1}", may_time_out=rows > 5000)
+                if shape == "table":
+                    measure("get", "button:Delete", "--near", "Order 4000")
+                    measure("click", "button:Delete", "--near", "Order 4000", clicks="Delete 4000")
 
     def clicks(self) -> None:
         table("Click, and see what changed", *HEADINGS)
@@ -210,7 +246,7 @@ class Bench:
 
 
 def main() -> None:
-    parts = ["reads", "page", "growth", "clicks", "typing", "daemon"]
+    parts = ["reads", "page", "growth", "huge", "clicks", "typing", "daemon"]
     parser = argparse.ArgumentParser(prog="scripts/bench")
     parser.add_argument("--runs", type=int, default=15, help="of each read; slow work gets a fifth as many")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)

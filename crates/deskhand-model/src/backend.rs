@@ -3,7 +3,7 @@
 
 use crate::{
     App, Arrange, Cells, Clipboard, Code, Deadline, Element, Error, Exit, Grid, Guard, InWindow, Input, Layer, Node,
-    OnScreen, Picture, Platform, Point, Rect, Result, Screen, Shell, Spaces, Window,
+    OnScreen, Picture, Platform, Point, Rect, Result, Role, Screen, Shell, Spaces, Window,
 };
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -326,6 +326,25 @@ pub struct Read {
     pub scrollback: bool,
     /// What the caller looks for. In a page that is too long to be read whole, the app may be asked for what has it.
     pub search: Option<String>,
+    /// If there are any, then of what is out of view only the elements that may fit one are needed, with what is close
+    /// around them. A backend that makes use of this marks the window `FILTERED`, and counts the rest as off screen.
+    pub filters: Vec<Filter>,
+    /// The filters may narrow what is in view too, unless the window is `HUGE`.
+    pub filters_view: bool,
+}
+
+/// What a read looks for. Case, accents and punctuation may differ.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Filter {
+    /// The whole name if `exact`, or else a part of it. An empty one fits any name.
+    Name {
+        role: Option<Role>,
+        name: String,
+        exact: bool,
+    },
+    /// A part of a name, a value or a placeholder.
+    Text(String),
+    Identifier(String),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

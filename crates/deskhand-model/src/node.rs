@@ -143,6 +143,10 @@ bitflags::bitflags! {
         const QUERIES_POINTER = 1 << 39;
         /// A page's field that holds no formatting, and so takes a paste as it takes keys.
         const PLAIN_TEXT = 1 << 46;
+        /// A window whose read has passed over something out of view, because that could not fit the read's filters.
+        const FILTERED = 1 << 40;
+        /// A `FILTERED` window with a list that would take seconds to read whole.
+        const HUGE = 1 << 41;
         /// A field whose app takes its value only when the focus moves on, even in a window that has lost the keyboard.
         const COMMITS_ON_LEAVING = 1 << 48;
         /// A `CHOOSER` that says that it is for saving.

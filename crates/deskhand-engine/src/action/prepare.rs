@@ -80,16 +80,15 @@ pub fn check_ready(
             .kind(ErrorKind::Modal));
     }
     let Some(locator) = locator else { return Ok((cx.desktop.trees().read_passive(window, &Read::default())?, None)) };
-    let found = locator.search(cx, window, false)?;
-    let index = locator.single(cx, &found)?;
-    locator.check_name(cx, &found.view, index)?;
-    if requirement == Requirement::Enabled && found.view[index].is(States::DISABLED) {
-        let message = format!("{} is disabled.", cx.session.show(&found.view, index)?.label());
+    let (view, index) = locator.find_one(cx, window)?;
+    locator.check_name(cx, &view, index)?;
+    if requirement == Requirement::Enabled && view[index].is(States::DISABLED) {
+        let message = format!("{} is disabled.", cx.session.show(&view, index)?.label());
         return Err(Code::NotActionable
             .error(message, "Do what enables it first, or raise --wait-for.")
             .kind(ErrorKind::Disabled));
     }
-    Ok((found.view, Some(index)))
+    Ok((view, Some(index)))
 }
 
 /// Foreground input needs its window on the current workspace. Returns whether that had to be arranged, and the visit if

@@ -4,9 +4,11 @@ use super::elements::source_of;
 use super::handle::Desktop;
 use crate::session::volatility::{History, Lesson, Outstanding, Volatility};
 use crate::tree::opaque::{Candidates, with_unread_popups};
-use crate::tree::view::{OcrState, View};
+use crate::tree::view::{OcrState, View, incomplete_read};
 use crate::tree::windows::app_key;
-use deskhand_model::{Code, Element, ErrorKind, Kind, Node, Picture, RawAttributes, Read, Result, Window, WindowId};
+use deskhand_model::{
+    Code, Element, ErrorKind, Kind, Node, Picture, RawAttributes, Reach, Read, Result, Window, WindowId,
+};
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -37,8 +39,10 @@ impl<'a> Trees<'a> {
         let (through, root) =
             (request.through.iter().filter_map(anchor).collect(), request.root.as_ref().and_then(anchor));
         // The app would search its secrets too.
-        let search = request.search.clone().filter(|_| self.0.masking().masks.is_empty());
-        let own = Read { through, root: root.clone(), search, ..request.clone() };
+        let mut own = Read { through, root: root.clone(), ..request.clone() };
+        if !self.0.masking().masks.is_empty() {
+            (own.search, own.filters) = (None, Vec::new());
+        }
         let (began, reading) = (deadline.now(), backend.read(window, &own, deadline));
         self.discount_stall(window, began);
         let mut reading = reading?;
@@ -69,6 +73,24 @@ impl<'a> Trees<'a> {
         }
         let named: Vec<_> = request.through.iter().chain(&request.root).collect();
         Ok(self.0.ocr().fill_for(view, &named, root.as_ref()))
+    }
+
+    /// A view that has all that is inside an element, and the element's place in it.
+    pub fn with_content(&self, view: &Arc<View>, index: usize) -> Result<(Arc<View>, usize)> {
+        match view.lacks_content(index) {
+            true => self.read_inside(view, index),
+            false => Ok((view.clone(), index)),
+        }
+    }
+
+    /// Reads all that is inside an element, scrollback included.
+    pub fn read_inside(&self, view: &View, index: usize) -> Result<(Arc<View>, usize)> {
+        let element = &view[index].element;
+        let request =
+            Read { root: Some(element.clone()), reach: Reach::Everything, scrollback: true, ..Read::default() };
+        let whole = self.read_passive(&view.window, &request)?;
+        let index = whole.find(element).ok_or_else(|| incomplete_read(&whole))?;
+        Ok((whole, index))
     }
 
     /// The view with the rest of each value that was too long for a read, so that all of it can be searched.

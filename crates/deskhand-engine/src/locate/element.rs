@@ -67,7 +67,5 @@ pub fn element(cx: &CallContext, target: &Target, args: &ElementArgs) -> Result<
     let locator =
         locator(cx, target, args, Purpose::Read, false)?.ok_or_else(|| Error::internal("No element is named."))?;
     let window = window_for(cx, target, Some(&locator), Purpose::Read)?;
-    let found = locator.search(cx, &window, false)?;
-    let index = locator.single(cx, &found)?;
-    Ok((found.view, index))
+    locator.find_one(cx, &window)
 }

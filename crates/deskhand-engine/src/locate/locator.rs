@@ -10,7 +10,9 @@ use crate::tree::address::{Address, Selector};
 use crate::tree::ocr::layout::is_in_place;
 use crate::tree::select;
 use crate::tree::view::View;
-use deskhand_model::{Code, ElementSource, Error, ErrorKind, Reach, Read, Result, Role, States, Window, WindowId};
+use deskhand_model::{
+    Code, ElementSource, Error, ErrorKind, Filter, Reach, Read, Result, Role, States, Window, WindowId,
+};
 use std::sync::Arc;
 
 /// An address with its refs looked up.
@@ -112,6 +114,52 @@ impl Locator {
 
     /// Reads the window afresh. A ref that is gone has no matches; one that is recycled is an error.
     pub fn search(&self, cx: &CallContext, window: &Window, after_input: bool) -> Result<Matches> {
+        self.search_with(cx, window, after_input, self.filters())
+    }
+
+    /// Finds the one element that is meant. The error for none or several tells of others, which a filtered read lacks.
+    pub fn find_one(&self, cx: &CallContext, window: &Window) -> Result<(Arc<View>, usize)> {
+        let mut found = self.search(cx, window, false)?;
+        if found.matches.len() != 1 && found.view.can_be_widened() {
+            found = self.search_with(cx, window, false, Vec::new())?;
+        }
+        self.single(cx, &found).map(|index| (found.view, index))
+    }
+
+    /// A selector that needs `--near` has many matches, so the text leads to the right ones sooner.
+    fn filters(&self) -> Vec<Filter> {
+        match (&self.query, &self.scope.near) {
+            (Query::Ref(_), _) => Vec::new(),
+            (Query::Selector(_), Some(text)) => vec![Filter::Text(text.to_string())],
+            (Query::Selector(selector), None) => selector.filters(),
+        }
+    }
+
+    /// Whether a read without the filters might give another answer.
+    fn is_undecided(&self, selector: &Selector, view: &View, matches: &[usize]) -> bool {
+        // These count only if the window has no better match.
+        let is_fallback = |own: &usize| {
+            let node = &view[*own];
+            !view.is_shown(*own) || !(selector.is_spelled_as(&node.name) || self.is_identifier(&node.identifier))
+        };
+        let is_open = |text: &str| matches.iter().any(is_fallback) || !select::is_nearest_known(view, matches, text);
+        view.is_filtered()
+            && match &self.scope.near {
+                Some(text) if is_open(text) => true,
+                Some(text) => {
+                    select::nearest(view, matches, text).iter().flatten().any(|own| view.is_named_in_part(*own))
+                }
+                None => matches.iter().any(|own| view.is_named_in_part(*own)),
+            }
+    }
+
+    fn search_with(
+        &self,
+        cx: &CallContext,
+        window: &Window,
+        after_input: bool,
+        filters: Vec<Filter>,
+    ) -> Result<Matches> {
         let selector = match &self.query {
             Query::Selector(selector) => selector,
             Query::Ref(referent) => {
@@ -124,13 +172,21 @@ impl Locator {
                 return Ok(Matches { view, matches: matches.into_iter().collect() });
             }
         };
-        let mut request = Read { root: self.root.as_ref().map(|root| root.element.clone()), ..selector.read() };
+        let root = self.root.as_ref().map(|root| root.element.clone());
+        let mut request = Read { root, filters, ..selector.read() };
         loop {
             let view = cx.desktop.trees().read(window, &request, after_input)?;
             let matches = selector.matches(&view, self.root_in(&view)?);
+            if self.is_undecided(selector, &view, &matches) {
+                request.filters.clear();
+                continue;
+            }
             let near = self.scope.near.as_ref().map(|text| select::nearest(&view, &matches, text));
             // A bare name may be in the far rows of a table, which are read only when nothing nearer has it.
-            let has_more = |index: usize| view[index].off_screen > 0 || view[index].is(States::PARTIAL);
+            let has_more = |index: usize| {
+                let is_searched = || view.is_filtered() && view.is_within(index, |node| node.is(States::PAGE));
+                (view[index].off_screen > 0 && !is_searched()) || view[index].is(States::PARTIAL)
+            };
             let further = request.reach == Reach::Widgets && (0..view.len()).any(has_more);
             if further && ((matches.is_empty() && !matches!(selector, Selector::Role(..))) || near == Some(None)) {
                 request.reach = Reach::Everything;
@@ -181,7 +237,7 @@ impl Locator {
         self.root.as_ref().map_or(Ok(0), |root| index_of(view, root))
     }
 
-    pub fn single(&self, cx: &CallContext, Matches { view, matches }: &Matches) -> Result<usize> {
+    fn single(&self, cx: &CallContext, Matches { view, matches }: &Matches) -> Result<usize> {
         match (&self.query, &matches[..]) {
             (Query::Ref(referent), _) => index_of(view, referent),
             (Query::Selector(selector), [_, _, ..]) => Err(ambiguous(cx, view, selector, matches)?),

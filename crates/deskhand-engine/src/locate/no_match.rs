@@ -34,7 +34,10 @@ pub fn not_found(
     let (near, unmatched) = (|text: &str| masking.quote(text, 80, "given"), all.is_empty());
     let lacks_near = scope.near.as_ref().is_some_and(|text| select::nearest(view, &all, text).is_none());
     let (message, listed) = match (&scope.near, scope.nth) {
-        _ if unmatched => (format!("Nothing matches {shown}."), selector.near_misses(view, root)),
+        // A read that was filtered by the text may lack the selector's matches.
+        _ if unmatched && !(lacks_near && view.is_filtered()) => {
+            (format!("Nothing matches {shown}."), selector.near_misses(view, root))
+        }
         (Some(text), _) if lacks_near => (format!("The text {} was not found in the window.", near(text)), all),
         (Some(text), None) => (
             format!(

@@ -19,7 +19,7 @@ const CLICK_OR_HOVER: [&str; 2] = ["click", "move"];
 /// For the element that a locator has found. `None` unless the call is traced.
 pub fn of_match(cx: &CallContext, locator: &Locator, view: &Arc<View>, index: usize) -> Option<Sighting> {
     cx.request.traced.then(|| match locator.referent() {
-        None => Sighting { view: view.clone(), index, is_whole: true },
+        None => Sighting { view: view.clone(), index, is_whole: !view.is_filtered() },
         Some(_) => among_twins(cx, view, index, !locator.is_ref()),
     })
 }

@@ -7,6 +7,8 @@ use crate::tree::row::gets_ref;
 use crate::tree::select::context;
 use crate::tree::surface::Surface;
 use clap::ArgGroup;
+use deskhand_model::Filter;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 const MAX_MATCHES: u32 = 50;
@@ -101,13 +103,23 @@ impl Op for Find {
             cell,
             details: self.description.is_some() || self.identifier.is_some(),
             scrollback: searches_values,
+            filters_view: !self.may_be_drawn(),
             search: self.text.clone().or(self.name.as_deref().map(String::from)),
             ..Read::default()
         };
-        let (view, root) = surface::part(cx, &self.target, self.root.as_ref(), self.surface, request)?;
-        let view = if searches_values { cx.desktop.trees().with_whole_values(view)? } else { view };
+        let read = |filters: Vec<Filter>| -> Result<surface::Part> {
+            let request = Read { filters, ..request.clone() };
+            let (view, root) = surface::part(cx, &self.target, self.root.as_ref(), self.surface, request)?;
+            Ok((if searches_values { cx.desktop.trees().with_whole_values(view)? } else { view }, root))
+        };
+        let (view, root) = match read(self.filter().into_iter().collect())? {
+            (view, root) if self.needs_whole(&view, root) => read(Vec::new())?,
+            part => part,
+        };
         let is_answered = !self.matches(&view, root).is_empty();
-        let (mut view, root) = surface::with_ocr(cx, &(view, root), is_answered);
+        // Whatever was passed over in view would look like something that is drawn and not described.
+        let is_sparse = request.filters_view && view.can_be_widened();
+        let (mut view, root) = if is_sparse { (view, root) } else { surface::with_ocr(cx, &(view, root), is_answered) };
         let matches = self.matches(&view, root);
         if view.degraded.is_some() && matches.is_empty() && !view.is_searched() {
             return Err(gaps::unsearched(cx, &view));
@@ -143,7 +155,8 @@ impl Op for Find {
             complete: read_note.is_none() && gaps.is_empty() && !has_ocr,
             snapshot_id,
             matches: (!self.count_only).then_some(rows),
-            roles_present: (matches.is_empty() && self.role.is_some()).then(|| roles_in(&view, root)),
+            roles_present: (matches.is_empty() && self.role.is_some() && !view.is_filtered())
+                .then(|| roles_in(&view, root)),
             gaps,
             window: WindowRef::of(&view.window),
             contexts,
@@ -154,6 +167,36 @@ impl Op for Find {
 }
 
 impl Find {
+    /// Whether something that only pixels tell of could match.
+    fn may_be_drawn(&self) -> bool {
+        matches!(self.role, None | Some(Role::Text | Role::TextField | Role::Canvas | Role::Group))
+    }
+
+    /// Every match fits all the flags, so any one of them will do to narrow the read.
+    fn filter(&self) -> Option<Filter> {
+        let by_name = |name: &str| Filter::Name { role: self.role, name: name.into(), exact: self.exact };
+        let by_text = || self.text.clone().or(self.value.clone()).map(Filter::Text);
+        let filter = self.identifier.as_ref().map(|own| Filter::Identifier(own.0.clone()));
+        let filter = filter.or(self.name.as_deref().map(by_name)).or_else(by_text).or(self.role.map(|_| by_name("")));
+        filter.filter(|_| self.surface.is_none())
+    }
+
+    /// Whether the answer depends on something that a filtered read has passed over.
+    fn needs_whole(&self, view: &View, root: usize) -> bool {
+        let matches = if view.is_filtered() { self.matches(view, root) } else { return false };
+        let is_unsure = |own: &usize| {
+            let tells_content = view[*own].name.is_empty() && view.can_be_widened() && view.lacks_content(*own);
+            view.is_named_in_part(*own) || tells_content || view.is_within(*own, withholds_rows)
+        };
+        // The answer lists the roles that there are, or tells matches of one name apart by what is around them.
+        let names: HashSet<_> = matches.iter().map(|own| &view[*own].name).collect();
+        let tells_of_others = match matches.len() {
+            0 => self.role.is_some(),
+            count => names.len() < count && !self.count_only,
+        };
+        matches.iter().any(is_unsure) || (tells_of_others && view.can_be_widened())
+    }
+
     /// An identifier also finds an element that an outline leaves out, if no shown one has it.
     fn matches(&self, view: &View, root: usize) -> Vec<usize> {
         let is_searched = |index: &usize| view.is_shown(*index) || self.identifier.is_some();

@@ -3,6 +3,7 @@ use clap::ValueEnum;
 use deskhand_model::{Code, Error, Picture, Rect, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
+use std::io::Write;
 use std::path::Path;
 
 /// What model hosts accept of an inline image, once it is base64.
@@ -76,9 +77,7 @@ impl Image {
                 let mut encoder = png::Encoder::new(&mut bytes, width, height);
                 encoder.set_color(png::ColorType::Rgb);
                 encoder.set_compression(png::Compression::Fast);
-                let mut rgb = Vec::with_capacity(rgba.len() / 4 * 3);
-                rgba.as_chunks::<4>().0.iter().for_each(|pixel| rgb.extend_from_slice(&pixel[..3]));
-                encoder.write_header().and_then(|mut writer| writer.write_image_data(&rgb)).map_err(Error::internal)?;
+                write_rgb(encoder, picture).map_err(Error::internal)?;
             }
             Format::Jpg => jpeg_encoder::Encoder::new(&mut bytes, quality)
                 .encode(rgba, width as u16, height as u16, jpeg_encoder::ColorType::Rgba)
@@ -123,6 +122,19 @@ pub fn decode_png(png: &[u8]) -> Result<Picture> {
     let mut rgba = vec![0; reader.output_buffer_size().unwrap_or_default()];
     let png::OutputInfo { width, height, .. } = reader.next_frame(&mut rgba).map_err(Error::internal)?;
     Ok(Picture { area: Rect::new(0, 0, width as i32, height as i32), width, height, rgba })
+}
+
+/// Goes a line at a time, so that there is no second copy of the picture in memory.
+fn write_rgb(encoder: png::Encoder<&mut Vec<u8>>, picture: &Picture) -> Result<(), png::EncodingError> {
+    const CHUNK_BYTES: usize = 1 << 16;
+    let mut writer = encoder.write_header()?;
+    let (mut stream, mut rgb) = (writer.stream_writer_with_size(CHUNK_BYTES)?, vec![[0; 3]; picture.width as usize]);
+    for line in picture.rgba.as_chunks::<4>().0.chunks(rgb.len().max(1)) {
+        rgb.iter_mut().zip(line).for_each(|(own, pixel)| *own = [pixel[0], pixel[1], pixel[2]]);
+        stream.write_all(rgb.as_flattened())?;
+    }
+    stream.finish()?;
+    writer.finish()
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use super::ocr::element::is_drawn_field;
 use super::ocr::lookalike::{self, Extent, may_say};
 use super::view::View;
 use crate::text::{contains_ignoring_case, likeness, tidy, without_mnemonic};
-use deskhand_model::{Node, Reach, Read, Role, parse_cell};
+use deskhand_model::{Filter, Node, Reach, Read, Role, parse_cell};
 
 impl Selector {
     /// The read that would find every match.
@@ -17,6 +17,17 @@ impl Selector {
             cell: parse_cell(self.words()).filter(|_| may_be_cell),
             details: matches!(self, Self::Identifier(_) | Self::Word(_)),
             ..Read::default()
+        }
+    }
+
+    /// What a backend may narrow that read by.
+    pub fn filters(&self) -> Vec<Filter> {
+        let name = |role| Filter::Name { role, name: self.words().into(), exact: true };
+        match self {
+            Self::Role(role, _) => vec![name(Some(*role))],
+            Self::Name(_) => vec![name(None)],
+            Self::Identifier(identifier) => vec![Filter::Identifier(identifier.clone())],
+            Self::Word(word) => vec![name(None), Filter::Identifier(word.clone())],
         }
     }
 
@@ -105,8 +116,8 @@ impl Selector {
     }
 }
 
-/// The matches that share the smallest container with a text. `None` if the text is nowhere.
-pub fn nearest(view: &View, matches: &[usize], text: &str) -> Option<Vec<usize>> {
+/// The elements that have a text, in reading order.
+fn places(view: &View, text: &str) -> Option<Vec<usize>> {
     let wanted = tidy(text).to_lowercase();
     let saying = |(fits, extent): (&dyn Fn(&str) -> bool, Extent)| -> Vec<_> {
         (1..view.len())
@@ -130,11 +141,19 @@ pub fn nearest(view: &View, matches: &[usize], text: &str) -> Option<Vec<usize>>
     };
     let readings: [&dyn Fn(&str) -> bool; 3] =
         [&|own| own.to_lowercase() == wanted, &whole_words, &|own| contains_ignoring_case(own, &wanted)];
-    let places = readings
-        .into_iter()
-        .zip([Extent::Whole, Extent::Words, Extent::Part])
-        .map(saying)
-        .find(|places| !places.is_empty())?;
+    readings.into_iter().zip([Extent::Whole, Extent::Words, Extent::Part]).map(saying).find(|places| !places.is_empty())
+}
+
+/// Whether each place of a text has a match in a container that was read whole, so that no unread match is as near.
+pub fn is_nearest_known(view: &View, matches: &[usize], text: &str) -> bool {
+    let has_match = |outer: usize| matches.iter().any(|own| view.subtree(outer).contains(own));
+    let container = |place: usize| std::iter::once(place).chain(view.ancestors(place)).find(|own| has_match(*own));
+    places(view, text).into_iter().flatten().all(|place| container(place).is_some_and(|own| !view.lacks_content(own)))
+}
+
+/// The matches that share the smallest container with a text. `None` if the text is nowhere.
+pub fn nearest(view: &View, matches: &[usize], text: &str) -> Option<Vec<usize>> {
+    let places = places(view, text)?;
     let holds_text = |container: &usize| {
         places
             .get(places.partition_point(|place| place < container))

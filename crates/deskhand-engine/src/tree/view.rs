@@ -103,6 +103,27 @@ impl View {
         self.degraded.is_none() && self.items.iter().all(|item| item.node.unread == 0)
     }
 
+    /// Whether the read passed over what could not fit its filters. It then says nothing of any other element.
+    pub fn is_filtered(&self) -> bool {
+        self[0].is(States::FILTERED)
+    }
+
+    /// Whether a read without the filters would have more, and would not take long.
+    pub fn can_be_widened(&self) -> bool {
+        self.is_filtered() && !self[0].is(States::HUGE)
+    }
+
+    /// Whether a filtered read may have passed over something inside an element.
+    pub fn lacks_content(&self, index: usize) -> bool {
+        self.is_filtered() && self.subtree(index).any(|inner| self[inner].off_screen > 0)
+    }
+
+    /// Whether an element might have another name if the read had no filters. A container's never comes from its content.
+    pub fn is_named_in_part(&self, index: usize) -> bool {
+        let role = self[index].role;
+        !(role.is_collection() || matches!(role, Role::Document | Role::ScrollArea)) && self.lacks_content(index)
+    }
+
     /// Whether the app describes nothing in the window, and is not about to.
     pub fn is_treeless(&self) -> bool {
         self[0].unread == 0

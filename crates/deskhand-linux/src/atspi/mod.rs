@@ -3,6 +3,7 @@
 mod accessible;
 mod app;
 mod cell_editor;
+mod collection;
 mod combobox;
 mod formulas;
 mod frame;

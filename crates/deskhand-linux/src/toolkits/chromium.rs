@@ -19,7 +19,7 @@ pub const CHROMIUM: Toolkit = Toolkit {
         builds_tree_on_demand: true,
         ..BROWSER.windows
     },
-    tree: Tree { correct, reshape, ..BROWSER.tree },
+    tree: Tree { searches: true, correct, reshape, ..BROWSER.tree },
     content: Content {
         counts_actions: |role, own| own.in_page && matches!(role, Role::Group | Role::Image | Role::List),
         conclude,

@@ -17,7 +17,7 @@ pub const FIREFOX: Toolkit = Toolkit {
         warm_up: Duration::from_millis(250),
         ..BROWSER.windows
     },
-    tree: Tree { page_text: PageText::AroundChildren, visibility, correct, reshape, ..BROWSER.tree },
+    tree: Tree { page_text: PageText::AroundChildren, searches: true, visibility, correct, reshape, ..BROWSER.tree },
     content: Content { live_regions_as_text: true, conclude, ..BROWSER.content },
     actions: Actions {
         counts_utf16: true,

@@ -38,6 +38,7 @@ pub const GTK3: Toolkit = Toolkit {
     tree: Tree {
         cache: CacheTrust::ObjectsAndChildren,
         stacks_children: true,
+        searches: true,
         visibility,
         true_bounds,
         reshape,

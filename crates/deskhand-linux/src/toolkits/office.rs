@@ -12,7 +12,13 @@ use std::time::Duration;
 pub const DIALOGS: Toolkit = Toolkit {
     library: Some("/libvclplug_"),
     // It would list thousands of objects.
-    tree: Tree { cache: CacheTrust::Nothing, stacks_children: false, reshape: reshape_dialog, ..GTK3.tree },
+    tree: Tree {
+        cache: CacheTrust::Nothing,
+        searches: false,
+        stacks_children: false,
+        reshape: reshape_dialog,
+        ..GTK3.tree
+    },
     content: Content { builds_drop_downs: true, formulas: Some(Formulas { read: formula, is_editor }), ..GTK3.content },
     // Seen in 7.4: the first in Writer, and the others in the shapes of Impress.
     actions: Actions {

@@ -67,6 +67,8 @@ pub struct Tree {
     /// A plain container lists its children from the bottom one up, and their extents can be compared.
     pub stacks_children: bool,
     pub page_text: PageText,
+    /// `Collection.GetMatches` reaches all that is inside an element, a page's frames included.
+    pub searches: bool,
     /// Overrules the general rules on whether an element is drawn.
     pub visibility: fn(&Observation) -> Option<Visibility>,
     /// Where an element really is, if its extents are wrong. What is inside it moves with it.
@@ -297,6 +299,7 @@ pub const UNKNOWN: Toolkit = Toolkit {
         hides_scroll_areas: false,
         stacks_children: false,
         page_text: PageText::Objects,
+        searches: false,
         visibility: |_| None,
         true_bounds: |_| None,
         child_offset: None,

@@ -61,6 +61,15 @@ pub fn return_freed_memory() {
     }
 }
 
+/// Gives back the freed pages in the middle of the heap, which glibc otherwise keeps.
+pub fn trim_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes only a number, and the allocator's lock.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 /// Only macOS has grants that go by who started a process.
 #[cfg(not(target_os = "macos"))]
 pub fn claim_own_grants() {}

@@ -46,6 +46,7 @@ mod recording;
 mod remote;
 mod safety;
 mod sandbox;
+mod searching;
 mod secrets;
 mod selftest;
 mod shell;

@@ -5,7 +5,6 @@ pub use output::GetOutput;
 use super::prelude::*;
 use crate::locate::gaps::{self, Gaps};
 use crate::tree::address::Selector;
-use crate::tree::view::incomplete_read;
 use deskhand_model::{Cells, Grid};
 use output::{Property, PropertyReading, PropertyValue, TextCoverage};
 use std::sync::Arc;
@@ -113,14 +112,10 @@ fn formula(cx: &CallContext, view: &View, index: usize) -> Result<String> {
 
 /// Finding an element reads only so much of a document or a terminal.
 fn read_whole(cx: &CallContext, view: &Arc<View>, index: usize) -> Result<(Arc<View>, usize)> {
-    if !view.subtree(index).any(|inner| is_long_text(&view[inner])) {
-        return Ok((view.clone(), index));
+    match view.subtree(index).any(|inner| is_long_text(&view[inner])) {
+        true => cx.desktop.trees().read_inside(view, index),
+        false => cx.desktop.trees().with_content(view, index),
     }
-    let element = &view[index].element;
-    let request = Read { root: Some(element.clone()), reach: Reach::Everything, scrollback: true, ..Read::default() };
-    let whole = cx.desktop.trees().read_passive(&view.window, &request)?;
-    let index = whole.find(element).ok_or_else(|| incomplete_read(&whole))?;
-    Ok((whole, index))
 }
 
 fn read_pixels(cx: &CallContext, view: &Arc<View>, index: usize) -> (Arc<View>, usize) {

@@ -230,7 +230,11 @@ fn check_element(cx: &CallContext, predicate: &Predicate, locator: &Locator, fou
         }
         Predicate::Value(_) if node.is(States::SECURE) => Finding::unknown("A secure field is never read."),
         Predicate::Value(wanted) => {
-            let value = cx.desktop.elements().whole_value(view, index)?.unwrap_or_else(|| view.text(index));
+            let (view, index) = cx.desktop.trees().with_content(view, index)?;
+            if view.subtree(index).any(|inner| view[inner].unread > 0) && found.view.is_filtered() {
+                return Err(incomplete_read(&view));
+            }
+            let value = cx.desktop.elements().whole_value(&view, index)?.unwrap_or_else(|| view.text(index));
             if value != *wanted && has_mark(&value) {
                 return Ok(Finding::unknown(format!("It is {}, and a secret is never compared.", brief(&value, 120))));
             }

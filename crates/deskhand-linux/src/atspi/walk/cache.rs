@@ -53,13 +53,13 @@ fn decode(reply: &Message) -> Option<HashMap<Arc<str>, Listed>> {
 
 impl Cache {
     /// The cost grows with the whole app, so the call is made only if the last read visited a fair share of its
-    /// objects.
-    pub fn take(conn: &mut AppConnection) -> Result<Self> {
+    /// objects, counting the `extra` ones that this read will visit.
+    pub fn take(conn: &mut AppConnection, extra: u32) -> Result<Self> {
         let app = conn.app;
         let (listed, visited) = (app.listed.load(Ordering::Relaxed), app.visited.load(Ordering::Relaxed));
         if app.toolkit.tree.cache == CacheTrust::Nothing
             || visited == 0
-            || listed > visited.saturating_mul(MAX_LISTED_PER_VISITED)
+            || listed > visited.saturating_add(extra).saturating_mul(MAX_LISTED_PER_VISITED)
         {
             return Ok(Self::default());
         }
@@ -73,6 +73,10 @@ impl Cache {
         }
         taken.child_lists.values_mut().for_each(|children| children.sort_unstable());
         Ok(taken)
+    }
+
+    pub fn is_taken(&self) -> bool {
+        self.bus.is_some()
     }
 
     fn of<T>(&self, object: &Object, part: impl FnOnce(&Listed) -> Option<T>) -> Option<Pending<T>> {

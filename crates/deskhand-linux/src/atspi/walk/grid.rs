@@ -26,6 +26,7 @@ impl Walk<'_> {
         if rows == 0 && self.items[index].node.role == Role::List {
             return Ok(false);
         }
+        self.items[index].scope.whole |= self.skim.is_some();
         let cells = i64::from(rows) * i64::from(columns);
         if cells > MIN_SHEET_CELLS {
             return self.expand_sheet(index, rows).map(|()| true);

@@ -46,6 +46,8 @@ pub struct Scope {
     pub scrolled: bool,
     /// Read what is out of view too.
     pub whole: bool,
+    /// Unless `whole`, read only what a search has chosen, even in view.
+    pub chosen_only: bool,
     /// At or below the root that was asked for.
     pub wanted: bool,
     pub web: bool,

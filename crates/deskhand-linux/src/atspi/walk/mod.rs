@@ -13,6 +13,7 @@ mod item;
 mod page;
 mod popups;
 mod pruned;
+mod search;
 mod sheet;
 mod terminal;
 mod text_runs;
@@ -31,6 +32,8 @@ use deskhand_model::{
 };
 use item::{Candidate, Item, Scope};
 use pruned::Pruned;
+use search::Skim;
+use search::survey::{self, HUGE_LIST, LONG_LIST};
 use std::collections::{HashSet, VecDeque};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -45,8 +48,6 @@ const MAX_DEPTH: usize = 200;
 const MAX_TEXT_BYTES: usize = 16 << 20;
 /// More children than this are never asked for in one call.
 const MAX_CHILDREN: i32 = 20_000;
-/// Among more children than this, those in view are found by a binary search on their positions.
-const LONG_LIST: i32 = 100;
 
 pub struct Walk<'a> {
     pub conn: AppConnection<'a>,
@@ -64,6 +65,10 @@ pub struct Walk<'a> {
     pub by_path: bool,
     /// The containers of each line of text that the request names a part of.
     pub named_lines: HashSet<Object>,
+    /// What a search has chosen to be read whole, in view or not.
+    pub opened: HashSet<Object>,
+    /// Set until the native widgets that are out of view have been searched.
+    pub skim: Option<Skim>,
     /// The paragraphs that were found through their neighbours.
     pub linked: HashSet<Object>,
     /// What was passed over as hidden.
@@ -99,13 +104,15 @@ impl Frame {
             let Rect { x, y, width, height, .. } = popup.bounds;
             popup.bounds = mapping.rect((x, y, width, height)).unwrap_or_default();
         }
+        let skim = Skim::of(request, self.toolkit).filter(|_| window.popups.is_empty());
         let scope = Scope {
             toolkit: self.toolkit,
             mapping,
             clip: place.window.content(),
             depth: 0,
             scrolled: false,
-            whole: request.reach != Reach::InView,
+            whole: request.reach != Reach::InView && skim.is_none(),
+            chosen_only: false,
             wanted: request.root.is_none(),
             web: false,
             in_bar: false,
@@ -116,7 +123,7 @@ impl Frame {
         (self.toolkit.tree.correct)(&mut node, Native::default());
         let root = Item { extents: Some(mapping.window), ..Item::new(self.object.clone(), 0, 0, node, scope) };
         let mut walk = Walk {
-            cache: Cache::take(&mut conn)?,
+            cache: Cache::take(&mut conn, 0)?,
             conn,
             frame: self,
             request,
@@ -127,6 +134,8 @@ impl Frame {
             path: HashSet::new(),
             by_path,
             named_lines: HashSet::new(),
+            opened: HashSet::new(),
+            skim,
             linked: HashSet::new(),
             hidden: Vec::new(),
             seen: HashSet::from([self.object.clone()]),
@@ -184,6 +193,8 @@ fn is_text_object(item: &Item) -> bool {
 impl Walk<'_> {
     fn run(&mut self) -> Result<()> {
         self.drain()?;
+        self.skim()?;
+        self.drain()?;
         self.reconsider_hidden();
         self.drain()?;
         self.follow_documents()?;
@@ -215,6 +226,7 @@ impl Walk<'_> {
             let chunk: Vec<_> = self.queue.drain(..self.queue.len().min(CHUNK)).collect();
             let first = self.items.len();
             self.admit(chunk)?;
+            self.search_pages(first)?;
             self.expand(first)?;
             let waiting = self.items.len() - self.described;
             let flood = self.queue.len() > 16 * waiting.max(4);
@@ -291,7 +303,9 @@ impl Walk<'_> {
                 Some(count @ 1..) if item.node.role.is_collection() && toolkit.tree.cells_on_demand => {
                     long.push((index, count))
                 }
-                Some(count @ LONG_LIST..) if item.scope.web && !item.scope.whole => long.push((index, count)),
+                Some(count @ LONG_LIST..) if item.scope.web && self.needs_few_children(index) => {
+                    long.push((index, count))
+                }
                 Some(count @ 1..) => counted.push((index, count)),
                 _ => {}
             }
@@ -304,6 +318,11 @@ impl Walk<'_> {
         }
         for (index, count) in counted.extract_if(.., |(_, count)| *count > MAX_CHILDREN) {
             self.items[index].node.unread += count as usize;
+        }
+        let is_huge = |(index, count): &mut (usize, i32)| *count > HUGE_LIST && self.items[*index].scope.web;
+        for (index, count) in counted.extract_if(.., is_huge) {
+            let rows = survey::rows(&mut self.conn, &self.items[index].object, count, 0..count)?;
+            child_lists.push((index, rows.into_iter().flatten().collect()));
         }
         let children = self.conn.ask_each(&counted, |batch, (index, _)| self.items[*index].object.children(batch))?;
         for ((index, count), children) in counted.into_iter().zip(children) {
@@ -318,6 +337,24 @@ impl Walk<'_> {
             self.enqueue(index, children.into_iter().enumerate());
         }
         Ok(())
+    }
+
+    /// Whether the children of an item that are in view, and those that the request names, are enough.
+    fn needs_few_children(&self, index: usize) -> bool {
+        let Item { scope, object, .. } = &self.items[index];
+        // A name that a search may have found is joined from all the text in a container.
+        let has_line = !self.request.filters.is_empty() && self.named_lines.contains(object);
+        self.is_passed_through(index) || !(scope.whole || has_line)
+    }
+
+    /// Whether an item is read only as part of the path to the request's root.
+    fn is_passed_through(&self, index: usize) -> bool {
+        !self.items[index].scope.wanted && self.by_path && !self.in_row(index)
+    }
+
+    fn reads_chosen_only(&self, index: usize) -> bool {
+        let scope = &self.items[index].scope;
+        scope.chosen_only && !scope.whole && !self.in_named_line(index)
     }
 
     fn may_have_content(&self, item: &Item) -> bool {
@@ -349,9 +386,12 @@ impl Walk<'_> {
 
     /// Each child comes with its place among its siblings.
     pub fn enqueue(&mut self, parent: usize, children: impl IntoIterator<Item = (usize, Object)>) {
-        let wanted = self.items[parent].scope.wanted || !self.by_path || self.in_row(parent);
+        let wanted = !self.is_passed_through(parent);
+        let is_narrowed = self.reads_chosen_only(parent);
         for (order, object) in children {
-            if object.exists() && (wanted || object.is_plug() || self.path.contains(&object)) {
+            if is_narrowed && !self.path.contains(&object) {
+                self.items[parent].node.off_screen += 1;
+            } else if object.exists() && (wanted || object.is_plug() || self.path.contains(&object)) {
                 self.offer(Candidate::new(object, parent, order));
             }
         }

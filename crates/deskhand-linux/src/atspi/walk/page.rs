@@ -1,18 +1,14 @@
 //! Finds the visible part of a web page without visiting the rest.
-//!
-//! Chromium takes time in proportion to a child's index to return it, so listing 5,000 rows, or searching a page that
-//! has them, takes it most of a second.
 
 use super::Walk;
 use super::item::Candidate;
-use crate::atspi::object::{COLLECTION, Object};
+use super::search::survey::{HUGE_LIST, Survey};
+use crate::atspi::collection::Rule;
+use crate::atspi::object::Object;
 use crate::toolkits::native::{self, State};
 use deskhand_model::Result;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
-/// A page with a longer list than this is not searched as a whole for showing elements. The search then leaves out the
-/// rows that were skipped.
-const HUGE_LIST: i32 = 1000;
 const PROBE_LENGTH: i32 = 24;
 
 /// A child, with its top and bottom if they are known.
@@ -21,11 +17,25 @@ type Placed = (Object, Option<(i32, i32)>);
 impl Walk<'_> {
     /// Queues the children that may be in view. False if they do not run from top to bottom.
     pub fn expand_long_list(&mut self, list: usize, count: i32) -> Result<bool> {
-        let (object, view) = (self.items[list].object.clone(), self.items[list].scope.clip);
+        let is_view_needed = !(self.is_passed_through(list) || self.reads_chosen_only(list));
+        let in_view = if is_view_needed { self.rows_near_view(list, count)? } else { Some(BTreeMap::new()) };
+        let (Some(mut chosen), object) = (in_view, self.items[list].object.clone()) else { return Ok(false) };
+        let named = self.children_among(&object, self.path.iter().cloned().collect())?;
+        chosen.extend(named.into_iter().map(|(index, child)| (index, (child, None))));
+
+        self.items[list].node.off_screen += (count as usize).saturating_sub(chosen.len());
+        self.pruned.has_huge_list |= count > HUGE_LIST;
+        self.pruned.lists.insert(object, list);
+        self.enqueue(list, chosen.into_iter().map(|(index, (child, _))| (index as usize, child)));
+        Ok(true)
+    }
+
+    fn rows_near_view(&mut self, list: usize, count: i32) -> Result<Option<BTreeMap<i32, Placed>>> {
+        let view = self.items[list].scope.clip;
         let samples = self.placed(list, (1..16).map(|part| count / 16 * part))?;
-        let app_windows: Vec<_> = samples.values().filter_map(|(_, span)| span.map(|(top, _)| top)).collect();
-        if app_windows.len() < 12 || !app_windows.is_sorted() {
-            return Ok(false);
+        let tops: Vec<_> = samples.values().filter_map(|(_, span)| span.map(|(top, _)| top)).collect();
+        if tops.len() < 12 || !tops.is_sorted() {
+            return Ok(None);
         }
         let (mut first, mut end) = (0, count);
         while end - first > PROBE_LENGTH / 4 {
@@ -43,14 +53,7 @@ impl Walk<'_> {
                 break;
             }
         }
-        let named = self.children_among(&object, self.path.iter().cloned().collect())?;
-        chosen.extend(named.into_iter().map(|(index, child)| (index, (child, None))));
-
-        self.items[list].node.off_screen += (count as usize).saturating_sub(chosen.len());
-        self.pruned.has_huge_list |= count > HUGE_LIST;
-        self.pruned.lists.insert(object, list);
-        self.enqueue(list, chosen.into_iter().map(|(index, (child, _))| (index as usize, child)));
-        Ok(true)
+        Ok(Some(chosen))
     }
 
     fn placed(&mut self, list: usize, indices: impl IntoIterator<Item = i32>) -> Result<BTreeMap<i32, Placed>> {
@@ -109,21 +112,25 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// The showing objects in the pruned parts of pages, and perhaps elsewhere, each with the item of its page.
+    /// The showing objects in the pruned parts of pages, and perhaps elsewhere, each with the item of its page. The rows
+    /// that were skipped on a page with a huge list are left out.
     fn showing(&mut self) -> Result<Vec<(Object, usize)>> {
-        const ALL: i32 = 1;
-        const CANONICAL_ORDER: u32 = 1;
-        let page_of = |item: usize| self.ancestry(item).find(|outer| self.pruned.pages.contains(outer));
-        let roots: Vec<_> = match self.pruned.has_huge_list {
-            true => self.pruned.out_of_view.iter().filter_map(|(root, at)| Some((root, page_of(*at)?))).collect(),
-            false => self.pruned.pages.iter().map(|page| (&self.items[*page].object, *page)).collect(),
-        };
-        let states = vec![State::SHOWING.bits() as i32, 0];
-        let rule = (states, ALL, HashMap::<&str, &str>::new(), ALL, vec![0i32; 4], ALL, Vec::<&str>::new(), ALL, false);
-        let found = self.conn.ask_each(&roots, |batch, (root, _)| {
-            root.call::<Vec<Object>>(batch, COLLECTION, "GetMatches", &(&rule, CANONICAL_ORDER, 0, true))
-        })?;
-        let of_page = |((_, page), found): (_, Option<Vec<_>>)| found.into_iter().flatten().map(move |own| (own, page));
-        Ok(roots.into_iter().zip(found).flat_map(of_page).collect())
+        let (rule, mut showing) = (Rule { states: State::SHOWING, ..Rule::default() }, Vec::new());
+        for page in self.pruned.pages.clone() {
+            let is_in_page = |(_, parent): &&(Object, usize)| self.ancestry(*parent).any(|outer| outer == page);
+            let is_row = |(_, parent): &&(Object, usize)| {
+                let parent = &self.items[*parent];
+                parent.node.role.is_collection() || self.pruned.lists.contains_key(&parent.object)
+            };
+            let (rows, others): (Vec<_>, Vec<_>) = self.pruned.out_of_view.iter().filter(is_in_page).partition(is_row);
+            let others = Survey::of(&mut self.conn, others.into_iter().map(|(own, _)| own.clone()).collect())?;
+            let roots: Vec<_> = match self.pruned.has_huge_list || !others.huge_lists.is_empty() {
+                true => rows.into_iter().map(|(own, _)| own).chain(&others.parts).collect(),
+                false => vec![&self.items[page].object],
+            };
+            let found = self.conn.ask_each(roots, |batch, root| rule.matches(batch, root, 0))?;
+            showing.extend(found.into_iter().flatten().flatten().map(|own| (own, page)));
+        }
+        Ok(showing)
     }
 }

@@ -150,13 +150,15 @@ impl Walk<'_> {
         if visibility == Visibility::OffScreen && probe.bounds.is_some_and(may_be_popup) {
             visibility = Visibility::Shown;
         }
-        let named = self.path.contains(object) || parent.node.is(States::SHEET) || self.in_named_line(*at);
+        let is_chosen = self.path.contains(object) || self.opened.contains(object);
+        let named = is_chosen || parent.node.is(States::SHEET) || self.in_named_line(*at);
         if parent.scope.web && visibility != Visibility::Shown && !parent.scope.whole && !named {
             self.pruned.out_of_view.push((object.clone(), *at));
         }
         match visibility {
             Visibility::OffScreen if !parent.scope.whole && !named => {
                 self.items[*at].node.off_screen += 1;
+                self.note_skipped(&probe.candidate);
                 None
             }
             Visibility::Hidden => {
@@ -280,6 +282,8 @@ impl Walk<'_> {
 
         scope.in_bar |= role == Role::MenuBar && !scope.web;
         scope.whole |= scope.in_bar && self.request.menus;
+        // What a page shows cannot be told from roles and names alone.
+        scope.whole |= self.opened.contains(object) || (scope.web && self.skim.is_some());
         // Pages and paragraphs are not widgets, and there may be thousands.
         if role == Role::Document && !scope.web {
             scope.whole = self.request.reach == Reach::Everything;

@@ -21,6 +21,8 @@ use std::time::{Duration, Instant};
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long the calls that a signal has cancelled get to clean up.
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
+/// A call this long may have read a large tree. After a shorter one, the next is faster for finding its pages mapped.
+const LONG_CALL: Duration = Duration::from_millis(200);
 
 struct Server {
     engine: Engine,
@@ -112,10 +114,15 @@ impl Server {
         ) {
             return;
         }
+        let began = Instant::now();
         let response = self
             .respond(&line, stream.clone())
             .unwrap_or_else(|error| DaemonResponse::Reply(Reply::of("daemon", Err(error))));
         send(&stream, &response);
+        drop(response);
+        if began.elapsed() > LONG_CALL {
+            os::trim_heap();
+        }
     }
 
     fn respond(&self, line: &[u8], stream: Arc<Stream>) -> Result<DaemonResponse> {
