@@ -6,5 +6,6 @@ pub mod guide;
 pub mod mcp;
 pub mod recorded_command;
 pub mod terminal;
+mod token;
 pub mod tools;
 pub mod view;

@@ -1,6 +1,7 @@
 //! The remote end of `--host`. It is an ordinary client of its machine's daemon, so that machine's policy applies.
 
 use super::client::Client;
+use super::json_lines;
 use super::options::CallOptions;
 use super::ssh::protocol::{
     self, BridgeRequest, BridgeResponse, Hello, MAX_FILE_BYTES, ProcessOutput, ReturnedFile, StagedFile,
@@ -36,11 +37,11 @@ pub fn serve() -> Result<()> {
             environment::set(&name, Some(&value))?;
         }
     }
-    protocol::write(stdout(), &hello()).map_err(Error::internal)?;
+    json_lines::write(stdout(), &hello()).map_err(Error::internal)?;
     let (requests, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
         let mut cancel = Arc::<AtomicBool>::default();
-        for request in protocol::lines(stdin().lock()).map(|line| serde_json::from_slice(&line)) {
+        for request in json_lines::read(stdin().lock()).map(|line| serde_json::from_slice(&line)) {
             if matches!(request, Ok(BridgeRequest::Cancel)) {
                 cancel.store(true, SeqCst);
             } else {
@@ -63,7 +64,7 @@ pub fn serve() -> Result<()> {
         };
         let response =
             response.unwrap_or_else(|error| BridgeResponse::Reply(Reply::of("bridge", Err(error)), Vec::new()));
-        protocol::write(stdout(), &response).map_err(Error::internal)?;
+        json_lines::write(stdout(), &response).map_err(Error::internal)?;
     }
     Ok(())
 }
@@ -90,7 +91,7 @@ fn call(
         Ok(path)
     };
     let paths = staged.iter().map(prepare).collect::<Result<Vec<_>>>()?;
-    let report = Arc::new(|advance| drop(protocol::write(stdout(), &BridgeResponse::Progress(advance))));
+    let report = Arc::new(|advance| drop(json_lines::write(stdout(), &BridgeResponse::Progress(advance))));
     let client = Client { options: CallOptions { no_remote: false, ..options }, host: None, on_progress: Some(report) };
     let mut reply = client.call(entry, params, Some(cancelled));
     // Uploaded files stay until `clean`, because a browser reads an upload only when its form is submitted.

@@ -5,6 +5,7 @@ pub mod client;
 pub mod daemon;
 pub mod desktop;
 mod engine;
+pub mod json_lines;
 pub mod options;
 pub mod ssh;
 

@@ -8,7 +8,7 @@ pub use protocol::schema;
 
 use super::recorded_command;
 use crate::transport::client::Client;
-use crate::transport::ssh::protocol::{lines, write};
+use crate::transport::json_lines;
 use deskhand_engine::{CallerKind, Entry, Params, Reply};
 use deskhand_model::{Cancelled, Deadline, Error, Result};
 use owned_sandbox::OwnedSandbox;
@@ -34,7 +34,7 @@ pub fn serve(mut client: Client, new_sandbox: Option<&[String]>) -> Result<bool>
     });
     let mut started = prepared.unwrap_or_else(|error| Reply::of("driver", Err(error)).envelope);
     let hello = Hello::new(started["data"].take(), started["error"].take());
-    let is_ready = write(stdout(), &hello).is_ok() && hello.error.is_null();
+    let is_ready = json_lines::write(stdout(), &hello).is_ok() && hello.error.is_null();
     if is_ready {
         answer_requests(Clients::new(client, sandbox.is_some()));
     }
@@ -66,7 +66,7 @@ fn answer_requests(clients: Clients) {
     /// A cancelled call ends well before this. A command cannot be cancelled, and must not keep the sandbox running.
     const END_TIMEOUT: Duration = Duration::from_secs(5);
     let (clients, running) = (Arc::new(clients), Arc::new(Mutex::new(HashMap::<u64, Arc<AtomicBool>>::new())));
-    for line in lines(stdin().lock()) {
+    for line in json_lines::read(stdin().lock()) {
         match protocol::parse(&line) {
             Err((id, error)) => respond(id, Reply::of("driver", Err(error))),
             Ok(Message::Cancel(id)) => running.lock().get(&id).into_iter().for_each(|own| own.store(true, SeqCst)),
@@ -90,7 +90,7 @@ fn answer_requests(clients: Clients) {
 
 fn respond(id: Option<u64>, Reply { envelope, text, .. }: Reply) {
     // If the SDK has gone, the end of input follows.
-    let _ = write(stdout(), &Response { id, envelope, text });
+    let _ = json_lines::write(stdout(), &Response { id, envelope, text });
 }
 
 fn run(clients: &Clients, task: Task, cancelled: Cancelled) -> Reply {

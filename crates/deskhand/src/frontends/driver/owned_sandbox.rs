@@ -6,7 +6,7 @@
 use super::command;
 use crate::os;
 use crate::transport::client::Client;
-use crate::transport::ssh::protocol::{lines, write};
+use crate::transport::json_lines;
 use deskhand_engine::Reply;
 use deskhand_model::{Code, Error, ErrorKind, Result};
 use serde_json::{Value, json};
@@ -31,7 +31,7 @@ impl OwnedSandbox {
 
     /// Returns the envelope of `sandbox start`, which may be a failure.
     pub fn await_start(&mut self) -> Result<Value> {
-        let line = self.watchdog.stdout.take().and_then(|output| lines(BufReader::new(output)).next());
+        let line = self.watchdog.stdout.take().and_then(|output| json_lines::read(BufReader::new(output)).next());
         let started = line.and_then(|line| serde_json::from_slice(&line).ok());
         started.ok_or_else(|| Error::internal("The sandbox's watchdog ended early."))
     }
@@ -48,7 +48,7 @@ pub fn watch(client: &Client, arguments: &[String]) -> Result<()> {
         |verb: &str, rest: &[String]| command::run(client, &[&["sandbox".into(), verb.into()], rest].concat());
     let started = sandbox("start", arguments).unwrap_or_else(|error| Reply::of("sandbox_start", Err(error)).envelope);
     // This fails if the driver has died meanwhile, and then the input has ended too.
-    let _ = write(io::stdout(), &started);
+    let _ = json_lines::write(io::stdout(), &started);
     if started["success"] != true {
         return Ok(());
     }

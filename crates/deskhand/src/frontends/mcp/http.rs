@@ -3,12 +3,12 @@
 use super::http_sessions::{HttpSessions, session_id};
 use super::server::Server;
 use crate::config;
-use crate::frontends::terminal;
+use crate::frontends::{terminal, token};
 use crate::os::{environment, private_files};
 use crate::services::http;
 use crate::transport::MAX_REQUEST_BYTES;
 use deskhand_engine::files;
-use deskhand_model::{Code, Error, Result};
+use deskhand_model::{Code, Result};
 use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Full};
 use hyper::body::{Bytes, Incoming};
@@ -21,7 +21,6 @@ use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
-use subtle::ConstantTimeEq;
 use tokio_util::sync::CancellationToken;
 
 const TOKEN_VARIABLE: &str = "DESKHAND_MCP_TOKEN";
@@ -38,9 +37,7 @@ pub fn take_token() -> Result<(String, String)> {
     )? {
         (Some(token), source) => (token.trim().to_owned(), source),
         (None, source) => {
-            let mut bytes = [0; 32];
-            getrandom::fill(&mut bytes).map_err(Error::internal)?;
-            let token: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+            let token = token::random(32)?;
             private_files::replace(&path, token.as_bytes())?;
             (token, source)
         }
@@ -126,11 +123,9 @@ fn rejection(request: &Request<Incoming>, token: &str) -> Option<(StatusCode, &'
     let offered = header(AUTHORIZATION)
         .and_then(|value| value.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    // In constant time, so that timing does not reveal how much of the token was right.
-    let is_right = |offered: &str| bool::from(offered.as_bytes().ct_eq(token.as_bytes()));
     if header(ORIGIN).is_some_and(|origin| !http::host(origin).is_some_and(|host| http::is_loopback(&host))) {
         Some((StatusCode::FORBIDDEN, "Only pages served from this machine may use this server.\n"))
-    } else if !offered.is_some_and(|(_, offered)| is_right(offered)) {
+    } else if !offered.is_some_and(|(_, offered)| token::matches(offered, token)) {
         Some((StatusCode::UNAUTHORIZED, "Send the server's token as Authorization: Bearer TOKEN.\n"))
     } else {
         (request.uri().path().trim_end_matches('/') != PATH).then_some((StatusCode::NOT_FOUND, "MCP is at /mcp.\n"))

@@ -2,12 +2,12 @@
 //!
 //! The token is the first part of every path. A cookie would be sent to every other port of this machine too.
 
-use deskhand_model::{Error, Result};
+use crate::frontends::token;
+use deskhand_model::Result;
 use hyper::header::{HOST, ORIGIN};
 use hyper::http::uri::Authority;
 use hyper::{HeaderMap, Request};
 use std::net::SocketAddr;
-use subtle::ConstantTimeEq;
 
 pub struct Guard {
     token: String,
@@ -15,9 +15,7 @@ pub struct Guard {
 
 impl Guard {
     pub fn new() -> Result<Self> {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).map_err(Error::internal)?;
-        Ok(Self { token: bytes.iter().map(|byte| format!("{byte:02x}")).collect() })
+        Ok(Self { token: token::random(16)? })
     }
 
     pub fn url(&self, address: SocketAddr) -> String {
@@ -32,9 +30,9 @@ impl Guard {
         }
         let path = request.uri().path().strip_prefix('/').unwrap_or_default();
         let (offered, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
-        // In constant time, so that timing does not reveal how much of the token was right.
-        let is_right = bool::from(offered.as_bytes().ct_eq(self.token.as_bytes()));
-        is_right.then_some(rest).ok_or("Open the whole address that `deskhand sandbox view` prints.")
+        token::matches(offered, &self.token)
+            .then_some(rest)
+            .ok_or("Open the whole address that `deskhand sandbox view` prints.")
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::protocol::{self, BridgeRequest, BridgeResponse, Hello};
 use crate::os;
+use crate::transport::json_lines;
 use deskhand_engine::brief;
 use deskhand_model::{CANCEL_POLL, Cancelled, Code, Deadline, Error, ErrorKind, Result};
 use std::io::{BufReader, Read};
@@ -90,7 +91,7 @@ impl SshConnection {
             })?;
         let ((sender, lines), output, errors) = (channel(), ssh.stdout.take(), ssh.stderr.take());
         std::thread::spawn(move || {
-            output.map(|output| protocol::lines(BufReader::new(output)).try_for_each(|line| sender.send(line)))
+            output.map(|output| json_lines::read(BufReader::new(output)).try_for_each(|line| sender.send(line)))
         });
         let stderr_reader = std::thread::spawn(move || {
             let mut stderr = Vec::new();
@@ -147,7 +148,7 @@ impl SshConnection {
     }
 
     pub fn send(&mut self, request: &BridgeRequest) -> Result<()> {
-        let written = self.ssh.stdin.as_mut().is_some_and(|input| protocol::write(input, request).is_ok());
+        let written = self.ssh.stdin.as_mut().is_some_and(|input| json_lines::write(input, request).is_ok());
         if written { Ok(()) } else { Err(self.unreachable_error()) }
     }
 

@@ -1,14 +1,14 @@
 //! The protocol over ssh: lines of JSON, one call at a time. The other end may be an older release, so serialized names
 //! must not change.
 
+use crate::transport::json_lines::MAX_LINE_BYTES;
 use crate::transport::options::CallOptions;
 use deskhand_engine::{Params, Progress, Reply};
 use serde::{Deserialize, Serialize};
-use std::io::{self, BufRead, Read, Write};
 
 pub const VERSION: u32 = 1;
-/// The total size of one call's files, in each direction.
-pub const MAX_FILE_BYTES: usize = 256 << 20;
+/// The total size of one call's files, in each direction. They go in one line, as base64.
+pub const MAX_FILE_BYTES: usize = MAX_LINE_BYTES / 2;
 
 /// The first line, which every version must be able to read.
 #[derive(Clone, Serialize, Deserialize)]
@@ -75,18 +75,4 @@ pub struct ReturnedFile {
 /// Whether a name stays inside the folder that it is joined to, on every system.
 pub fn is_safe_file_name(name: &str) -> bool {
     !name.trim_matches(['.', ' ']).is_empty() && !name.contains(['/', '\\', ':', '\0'])
-}
-
-pub fn write(mut output: impl Write, message: &impl Serialize) -> io::Result<()> {
-    let mut line = serde_json::to_vec(message)?;
-    line.push(b'\n');
-    output.write_all(&line).and_then(|()| output.flush())
-}
-
-pub fn lines(mut input: impl BufRead) -> impl Iterator<Item = Vec<u8>> {
-    std::iter::from_fn(move || {
-        let mut line = Vec::new();
-        (&mut input).take(2 * MAX_FILE_BYTES as u64).read_until(b'\n', &mut line).ok()?;
-        line.ends_with(b"\n").then_some(line)
-    })
 }
