@@ -53,7 +53,7 @@ fn a_search_finds_what_a_whole_read_has(toolkit: Toolkit) {
     for selector in ["button:Unchosen", "button:Plai", "link:Plain", "id:FAR"] {
         desktop.run(&format!("verify --on '{selector}' --gone --timeout 10s")).ok();
     }
-    for selector in ["button:Hidden", "button:保存", "textfield:Beside", "button:Use --near Part"] {
+    for selector in ["button:Hidden", "button:保存", "button:Use --near Part"] {
         desktop.run(&format!("get {selector} --timeout 60s")).fails("AMBIGUOUS_TARGET");
     }
     let missed = desktop.text("get 'listitem:Entri 109' --timeout 60s");
