@@ -172,7 +172,8 @@ class Bench:
                     measure("click", "button:Delete", "--near", "Order 4000", clicks="Delete 4000")
 
     def clicks(self) -> None:
-        table("Click, and see what changed", *HEADINGS)
+        headings = ["deskhand, ms", "App's CPU, ms", "cua-driver, ms", "Times faster", "Reads' worth of bus calls"]
+        table("Click by selector, and see what changed", *headings, "By ref, ms", "Reads' worth")
         for toolkit in FORMS:
             # What the peer's clicks changed would look to deskhand like a label that changes by itself.
             with self.form(toolkit) as app, self.form(toolkit) as other:
@@ -183,9 +184,14 @@ class Bench:
                     return timed(click)[0] + timed(self.cua.read(app))[0]
 
                 found = deskhand("find", "--role=button", "--name=Save", "--exact", f"--window-id={app.window}")
-                raced = race(app, app.command("click", found["matches"][0]["id"]), [theirs], self.few + 2)
-                require(raced.said.startswith(b"confirmed") and b"Saved" in raced.said, "the diff lacks the effect")
-            row(toolkit, *figures(raced))
+                read = race(app, app.command("see"), [], 1)
+                raced = race(app, app.command("click", "button:Save"), [theirs], self.few + 2)
+                by_ref = race(app, app.command("click", found["matches"][0]["id"]), [], self.few + 2)
+                for said in (raced.said, by_ref.said):
+                    require(said.startswith(b"confirmed") and b"Saved" in said, "the diff lacks the effect")
+            times = [f"{own:.0f}" for own in (raced.ours, raced.app_cpu, *raced.peers)]
+            ratios = [f"{own:.1f}" for own in (raced.peers[0] / raced.ours, raced.calls / read.calls)]
+            row(toolkit, *times, *ratios, f"{by_ref.ours:.0f}", f"{by_ref.calls / read.calls:.1f}")
 
     def typing(self) -> None:
         """Each run ends when the command has returned and the page has logged the exact text."""

@@ -65,7 +65,9 @@ impl<'a> Trees<'a> {
             source_of(*backend, element).add_to(&mut view, element);
         }
         let view = Arc::new(view);
-        if request.root.is_none() && view.is_complete() {
+        // What a search has passed over would seem to have gone by itself.
+        let is_sparse = request.filters_view && view.can_be_widened();
+        if request.root.is_none() && view.is_complete() && !is_sparse {
             let mut memory = memory.lock();
             let (now, prompted) = (deadline.now(), after_input || memory.settling.contains(&app_key(window)));
             let volatility = memory.volatility.entry(window.id).or_insert_with(|| Volatility::new(view.clone(), now));

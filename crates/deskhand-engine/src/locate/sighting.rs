@@ -19,7 +19,8 @@ const CLICK_OR_HOVER: [&str; 2] = ["click", "move"];
 /// For the element that a locator has found. `None` unless the call is traced.
 pub fn of_match(cx: &CallContext, locator: &Locator, view: &Arc<View>, index: usize) -> Option<Sighting> {
     cx.request.traced.then(|| match locator.referent() {
-        None => Sighting { view: view.clone(), index, is_whole: !view.is_filtered() },
+        None if view.is_filtered() => among_twins(cx, view, index, false),
+        None => Sighting { view: view.clone(), index, is_whole: true },
         Some(_) => among_twins(cx, view, index, !locator.is_ref()),
     })
 }

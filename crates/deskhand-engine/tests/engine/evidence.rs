@@ -194,3 +194,19 @@ fn a_new_order_is_an_effect() {
     assert_eq!((reply.effect(), reply.data("changes").as_array().unwrap().len()), ("confirmed", 1));
     assert!(reply.text.contains("\"One\" (moved after \"Three\")"), "{}", reply.text);
 }
+
+#[test]
+fn what_a_search_passes_over_has_not_changed_by_itself() {
+    let harness =
+        Harness::with(FakeApp::new("button Save\ntext Far").on("press Save", |ui| ui.append("window", "text Done")));
+    harness.desktop.script(1, |ui| {
+        ui.set_state("window", States::FILTERED, true);
+        ui.remove("Far");
+    });
+    harness.run("find --role button --name Save");
+    harness.desktop.script(1, |ui| {
+        ui.set_state("window", States::FILTERED, false);
+        ui.append("window", "text Far");
+    });
+    assert_eq!(harness.run("click button:Save").effect(), "confirmed");
+}
