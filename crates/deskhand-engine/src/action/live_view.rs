@@ -1,6 +1,6 @@
 use crate::desktop::Desktop;
 use crate::tree::view::View;
-use deskhand_model::{Code, Element, ElementSource, ErrorKind, Node, Read, Result, Window};
+use deskhand_model::{Code, Element, ElementSource, ErrorKind, Node, Read, Result, States, Window};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -34,8 +34,22 @@ impl LiveView {
 
     /// Reads the window again. Fails if a pinned element is no longer what it was.
     pub fn refresh(&mut self, desktop: &Desktop, after_input: bool) -> Result<()> {
-        let window = desktop.window(self.view.window.id)?.ok_or_else(Window::closed)?;
-        let fresh = desktop.trees().read(&window, &self.request(), after_input)?;
+        /// Firefox 153 now and then leaves an element of a page out of one read.
+        const ABSENCE_TIMEOUT: Duration = Duration::from_millis(400);
+        let read = || {
+            let window = desktop.window(self.view.window.id)?.ok_or_else(Window::closed)?;
+            desktop.trees().read(&window, &self.request(), after_input)
+        };
+        let is_in_page = |index| self.view.is_within(index, |outer| outer.is(States::PAGE));
+        let is_missing = |fresh: &View| {
+            self.pinned.iter().any(|own| self.view.find(own).is_some_and(is_in_page) && fresh.find(own).is_none())
+        };
+        let mut fresh = read()?;
+        let waiting = desktop.deadline.at_most(ABSENCE_TIMEOUT.min(desktop.deadline.left() / 2));
+        while is_missing(&fresh) && waiting.left() > 4 * READ_INTERVAL {
+            desktop.deadline.sleep(4 * READ_INTERVAL)?;
+            fresh = read()?;
+        }
         let old = std::mem::replace(&mut self.view, fresh);
         for (element, was) in self.pinned.iter().filter_map(|element| Some((element, old.find(element)?))) {
             let same_name = self.node(element)?.name == old[was].name;

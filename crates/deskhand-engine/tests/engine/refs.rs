@@ -99,3 +99,17 @@ fn the_refs_of_a_closed_window_are_stale_and_never_given_again() {
     assert_eq!(ref_of(&harness, "button:Save --window-id 2"), "e2");
     assert_eq!(harness.run("click e1").error(), "STALE_REF/gone");
 }
+
+#[test]
+fn an_element_that_one_read_of_a_page_lacks_is_still_clicked() {
+    let click = |returns: bool| {
+        let harness = Harness::with(FakeApp::new("document Shop [page]\n  button Buy"));
+        harness.desktop.script(1, |ui| {
+            ui.after(millis(20), |ui| ui.remove("Buy"));
+            ui.after(millis(if returns { 120 } else { 5000 }), |ui| ui.append("Shop", "button Buy"));
+        });
+        harness.run("click button:Buy --input-strategy pointer");
+        harness.input().contains(&"press Buy".to_owned())
+    };
+    assert!(click(true) && !click(false));
+}
