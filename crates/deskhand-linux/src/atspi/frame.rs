@@ -1,7 +1,7 @@
 //! Matches a window of the display server to its accessible.
 
 use super::app::{App, AppConnection, gone};
-use super::mapping::{Mapping, NO_POSITION, Placement, Protocol};
+use super::mapping::{Mapping, Placement, Protocol, has_position};
 use super::object::{Handle, Object};
 use crate::apps::process;
 use crate::dbus::Batch;
@@ -122,7 +122,7 @@ impl Frame {
                 ((side - scaled(x), top.max(0) - scaled(y)), true)
             }
             // GTK 3 has no position for a window that is closing.
-            Coordinates::Screen if place.is_local() && x.min(y) <= NO_POSITION => ((0, 0), false),
+            Coordinates::Screen if place.is_local() && !has_position(x, y) => ((0, 0), false),
             Coordinates::Screen if place.is_local() => {
                 let corner =
                     local_corner(conn, self.toolkit, &self.object, place.size_in_units(), (x, y, width, height))?;
@@ -182,7 +182,7 @@ fn corner_inside_shadow(conn: &mut AppConnection, top_level: &Object, across: i3
         let extents = conn.ask_each(&children, |batch, child| child.extents(batch, Coordinates::Screen))?;
         let placed = children.into_iter().zip(extents).filter_map(|(child, extents)| Some((child, extents?)));
         let (filling, others): (Vec<_>, Vec<_>) =
-            placed.filter(|(_, (x, ..))| *x > NO_POSITION).partition(|(_, (_, _, width, _))| *width == across);
+            placed.filter(|(_, (x, y, ..))| has_position(*x, *y)).partition(|(_, (_, _, width, _))| *width == across);
         wrappers = others.into_iter().filter(|(_, (_, _, width, _))| *width > across).map(|(own, _)| own).collect();
         if !filling.is_empty() || wrappers.is_empty() {
             return Ok(filling.into_iter().map(|(_, (x, y, ..))| (x, y)).min());

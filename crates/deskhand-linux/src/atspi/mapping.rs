@@ -3,9 +3,6 @@
 use crate::toolkits::{Extents, Toolkit};
 use deskhand_model::{InWindow, OnScreen, Point, Rect, Window};
 
-/// Toolkits report an element without a position at or near -2³¹.
-pub const NO_POSITION: i32 = -(1 << 30);
-
 /// Wayland's scales are multiples of one over this.
 pub const SCALE_STEPS: f64 = 120.0;
 
@@ -40,6 +37,13 @@ pub struct Mapping {
     pub certain: bool,
     /// The window, in the toolkit's units.
     pub window: Extents,
+}
+
+/// Toolkits report an element without a position at or near -2³¹. For a window that is closing on a scaled screen, GTK 3.24
+/// has given other numbers of that order, which overflow when they are scaled.
+pub fn has_position(x: i32, y: i32) -> bool {
+    const FARTHEST: u32 = 1 << 28;
+    x.unsigned_abs().max(y.unsigned_abs()) < FARTHEST
 }
 
 impl Placement<'_> {
@@ -86,7 +90,7 @@ impl Mapping {
     /// `None` where the toolkit does not know. A known rectangle may be empty.
     pub fn rect(&self, (x, y, width, height): Extents) -> Option<Rect<InWindow>> {
         let scaled = |units: i32| (f64::from(units) * self.scale).round() as i32;
-        let known = x > NO_POSITION && y > NO_POSITION && width >= 0 && height >= 0;
+        let known = has_position(x, y) && width >= 0 && height >= 0;
         known.then(|| Rect::new(scaled(x), scaled(y), scaled(width), scaled(height)).moved(self.dx, self.dy))
     }
 
@@ -145,6 +149,15 @@ mod tests {
             |protocol| [200, 398, 800].map(|width| Placement { window, client: window.bounds, protocol }.scale(width));
         assert_eq!(scales(Protocol::X11), [2.0, 1.0, 1.0]);
         assert_eq!(scales(Protocol::Xwayland), [2.0, 1.0, 0.5]);
+    }
+
+    #[test]
+    fn a_place_near_either_end_of_the_numbers_is_none() {
+        let mapping = Mapping { scale: 2.0, pixel: None, dx: 0, dy: 0, certain: true, window: (0, 0, 400, 300) };
+        for far in [i32::MIN, i32::MIN / 2 + 26, i32::MAX - 26] {
+            assert_eq!((mapping.rect((far, 0, 9, 9)), mapping.rect((0, far, 9, 9))), (None, None), "{far}");
+        }
+        assert_eq!(mapping.rect((0, -5_000_000, 9, 9)), Some(Rect::new(0, -10_000_000, 18, 18)));
     }
 
     #[test]
