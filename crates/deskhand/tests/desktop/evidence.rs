@@ -42,7 +42,9 @@ fn effects_in_a_page_are_seen(toolkit: deskhand_testkit::Toolkit) {
     });
     subtests.run("a new order is listed", || {
         let text = desktop.text("click button:Swap");
-        assert!(text.starts_with("confirmed") && text.contains("(moved "), "{text}");
+        // Firefox 153 makes a new element for a node that has moved.
+        let change = if toolkit == deskhand_testkit::Toolkit::Firefox { "\n- listitem \"One\"" } else { "(moved " };
+        assert!(text.starts_with("confirmed") && text.contains(change), "{text}");
         page.logs("click", "Swap");
     });
 }
