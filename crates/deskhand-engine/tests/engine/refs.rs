@@ -108,7 +108,7 @@ fn an_element_that_one_read_of_a_page_lacks_is_still_clicked() {
             ui.after(millis(20), |ui| ui.remove("Buy"));
             ui.after(millis(if returns { 120 } else { 5000 }), |ui| ui.append("Shop", "button Buy"));
         });
-        harness.run("click button:Buy --input-strategy pointer");
+        harness.run("click button:Buy --hold 1ms");
         harness.input().contains(&"press Buy".to_owned())
     };
     assert!(click(true) && !click(false));
