@@ -73,7 +73,10 @@ fn a_selector_passes_over_other_widgets(toolkit: Toolkit) {
     let refusal = desktop.text("get button:Open --timeout 60s");
     assert!(refusal.contains(&format!("matches {open} elements")), "{refusal}");
     desktop.run("get button:Save --timeout 60s").ok();
-    assert!(calls(&desktop, "get button:Save") < calls(&desktop, "get button:Open --nth 1"));
+    let (one, many) = (calls(&desktop, "get button:Save"), calls(&desktop, "get button:Open --nth 1"));
+    // GTK 4.18 does not list the rows that are scrolled far away, which leaves nothing to pass over.
+    let lists_all = toolkit != Toolkit::Gtk4 || open > 20;
+    assert!(one < many || (one == many && !lists_all), "{one} calls for one match, and {many} for {open}");
 }
 
 for_each_toolkit!(a_huge_list_is_searched_row_by_row: ; wide: chromium firefox);
