@@ -193,6 +193,18 @@ fn under_another_window_manager(toolkit: Toolkit) {
     dialog(desktop, form, user, subtests, toolkit);
 }
 
+for_each_toolkit!(an_app_gets_the_persons_devices_back_when_input_closes_its_dialog: gtk3; wide: gtk4 qt6);
+fn an_app_gets_the_persons_devices_back_when_input_closes_its_dialog(toolkit: Toolkit) {
+    let desktop = desktop();
+    let (form, server) = (desktop.form(toolkit), desktop.x());
+    let _cover = desktop.user_idle_on_top();
+    desktop.run("click button:Ask").ok();
+    desktop.await_window("--window-title Question", "--on button:Yes");
+    desktop.run("click button:Yes --window-title Question --input-strategy pointer").ok();
+    form.logs("answer", "Yes");
+    eventually("the app uses the person's pointer", || server.client_pointer(form.window) == 2);
+}
+
 #[test]
 fn gtk4_loses_no_click_in_a_slow_frame() {
     let desktop = desktop();

@@ -1,7 +1,8 @@
 //! Finds XInput 2 master devices, and opens connections that drive them.
 
-use super::client::Client;
+use super::client::{Client, Id};
 use super::error::X11Result;
+use x11rb::connection::Connection;
 use x11rb::protocol::xinput::{self, ConnectionExt as _, DeviceType};
 use x11rb::protocol::xproto::*;
 use x11rb::wrapper::ConnectionExt as _;
@@ -31,6 +32,18 @@ pub fn connect(x: &Client, pointer: u16) -> X11Result<Client> {
     driver.xinput_xi_query_version(2, 2)?.reply()?;
     driver.xinput_xi_set_client_pointer(x11rb::NONE, pointer)?.check()?;
     Ok(driver)
+}
+
+/// Sets the client pointer of the app that made this window, even if the window has closed since. The server finds a
+/// client by any of its windows, whose ids differ only in their low bits.
+pub fn set_client_pointer(x: &Client, window: Id, pointer: u16) -> X11Result<()> {
+    let is_set = |window: &Id| x.xinput_xi_set_client_pointer(*window, pointer).is_ok_and(|sent| sent.check().is_ok());
+    if !is_set(&window) {
+        let client_of = |id: Id| id & !x.setup().resource_id_mask;
+        let others = [x.managed()?.unwrap_or_default(), x.query_tree(x.root)?.reply()?.children].concat();
+        others.into_iter().filter(|other| client_of(*other) == client_of(window)).find(is_set);
+    }
+    Ok(())
 }
 
 /// A connection for each of our pairs that exists.

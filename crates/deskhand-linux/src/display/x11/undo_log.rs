@@ -14,7 +14,6 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use x11rb::protocol::shape::{self, ConnectionExt as _};
-use x11rb::protocol::xinput::ConnectionExt as _;
 use x11rb::protocol::xproto::{Atom, ClipOrdering, ConnectionExt, KeyPressEvent, Rectangle};
 use x11rb::wrapper::ConnectionExt as _;
 
@@ -275,7 +274,7 @@ impl Undo {
                 )?;
             }
             Self::ClientPointer { window, pointer } => {
-                x.xinput_xi_set_client_pointer(*window, *pointer)?;
+                devices::set_client_pointer(x, *window, *pointer)?;
                 devices::connect_all(x)?.iter().try_for_each(devices::free_keyboard)?;
             }
             Self::Keycodes { codes } => {
