@@ -1,6 +1,7 @@
 //! The display server: X11, or a Wayland compositor.
 
 mod guard_target;
+mod ibus;
 mod keysym;
 mod server;
 mod socket;

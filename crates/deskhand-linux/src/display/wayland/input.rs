@@ -5,6 +5,7 @@ use super::client::COMPOSITOR_TIMEOUT;
 use super::devices::{Devices, unknown_position};
 use super::{Compositor, Wayland, virtual_devices};
 use crate::display::guard_target::GuardTarget;
+use crate::display::ibus::IBus;
 use crate::display::keysym::symbol;
 use crate::display::server::Server;
 use crate::toolkits;
@@ -76,13 +77,14 @@ impl WaylandInputSession {
     }
 
     fn point(&mut self, point: Point<InWindow>, deadline: &Deadline) -> Result<()> {
-        let place = Some(self.now(deadline)?).filter(|window| window.placed).ok_or_else(unknown_position)?.bounds;
-        let to = point.on_screen(place);
-        // A window that has just been raised may still be sliding in.
+        let aim = || -> Result<_> {
+            let place = Some(self.now(deadline)?).filter(|window| window.placed).ok_or_else(unknown_position)?.bounds;
+            let to = point.on_screen(place);
+            Ok((self.button.is_some() || self.is_exposed_at(to, deadline)?).then_some((to, place)))
+        };
+        // A window that has just opened or been raised may still be on its way to its place.
         let timeout = deadline.at_most(if self.second_seat { Duration::ZERO } else { 100 * POLL });
-        if self.button.is_none() && !timeout.until(POLL, || self.is_exposed_at(to, deadline))? {
-            return Err(self.covered());
-        }
+        let (to, place) = timeout.poll(POLL, aim)?.ok_or_else(|| self.covered())?;
         self.devices.point(to, deadline)?;
         self.aim = Some((to, place));
         Ok(())
@@ -98,6 +100,22 @@ impl WaylandInputSession {
             return Err(self.covered());
         }
         if self.second_seat { Ok(()) } else { self.devices.point(point, deadline) }
+    }
+
+    /// While a text field has the focus, GNOME (seen in 48) passes every key through IBus before the app gets it. The
+    /// pointer goes straight to the app, so a click would overtake the modifiers that were pressed for it.
+    fn await_modifiers(&mut self, deadline: &Deadline) -> Result<()> {
+        if self.keys.is_empty() || !matches!(self.wayland.compositor, Compositor::Gnome(_)) {
+            return Ok(());
+        }
+        // The shell must have handed the keys over first.
+        self.flush(deadline)?;
+        self.now(deadline)?;
+        let display = self.wayland.socket.file_name().unwrap_or_default().to_string_lossy();
+        if let Some(mut ibus) = IBus::connect(&display, deadline) {
+            ibus.await_keys(deadline);
+        }
+        deadline.check()
     }
 
     /// Our seat's keyboard follows its pointer into a window, unless the person's config says otherwise.
@@ -185,12 +203,14 @@ impl InputSession for WaylandInputSession {
         match event {
             InputEvent::Move(point) => self.point(point, deadline),
             InputEvent::Press(button) => {
+                self.await_modifiers(deadline)?;
                 self.check_aim(deadline)?;
                 (self.button, self.sent) = (Some(code(button)), true);
                 self.devices.button(code(button), true)
             }
             InputEvent::Release(_) => self.button.take().map_or(Ok(()), |code| self.devices.button(code, false)),
             InputEvent::Wheel { dx, dy } => {
+                self.await_modifiers(deadline)?;
                 self.check_aim(deadline)?;
                 self.sent = true;
                 [(false, dy), (true, dx)].into_iter().try_for_each(|(sideways, notches)| {

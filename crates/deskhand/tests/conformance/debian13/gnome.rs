@@ -4,9 +4,13 @@ use crate::conforms;
 use crate::fixture::Fixture;
 use crate::wayland::{click_lands_in_the_centre, gnome, qt_context_menu, windows_and_menus};
 use deskhand_testkit::conformance::Form;
-use deskhand_testkit::{Session, Toolkit, eventually, is_running, signal};
+use deskhand_testkit::{
+    Session, Stopped, Toolkit, eventually, is_running, output_in_time, processes_with, signal, starts, within,
+};
 use rustix::process::Signal;
 use serde_json::{Value, json};
+use std::process::Stdio;
+use std::time::Duration;
 
 const UUID: &str = "deskhand@deskhand";
 const RED: [u8; 3] = [255, 0, 0];
@@ -34,6 +38,28 @@ fn conforms_in_qt() {
         let pixels: Vec<_> = line.chunks(picture.color_type.samples()).skip(x).take(width).collect();
         pixels.windows(2).filter(|pair| pair[0] != pair[1]).count() > 10
     });
+}
+
+#[test]
+fn a_click_does_not_overtake_its_modifier_in_the_input_method() {
+    let session = gnome("");
+    let fixture = Fixture::start(&session, Some(Toolkit::Qt6));
+    let in_session = format!("XDG_RUNTIME_DIR={}", session.path("run").display());
+    let ibus = || {
+        let daemons = processes_with("comm", "ibus-daemon");
+        processes_with("environ", &in_session).into_iter().find(|pid| daemons.contains(pid))
+    };
+    assert!(starts(|| ibus().is_some()), "GNOME has not started IBus");
+    // Keys go through the input method only while a field has the focus.
+    fixture.run("type a --delay 1ms --on textfield:Name --foreground").confirmed();
+
+    let stopped = Stopped::new(ibus().unwrap());
+    let line = format!("click Pad --modifiers shift --foreground --timeout 30s --pid {}", fixture.pid());
+    let click = session.command(&line).stdout(Stdio::piped()).spawn().unwrap();
+    assert!(!within(Duration::from_secs(3), || fixture.form.has("down")), "{:?}", fixture.form.all("down"));
+    drop(stopped);
+    assert!(output_in_time(click).status.success());
+    fixture.form.logs_matching("down", "a click with Shift", |event| event[0] == "shift+1");
 }
 
 fn picture_of(fixture: &Fixture) -> (png::OutputInfo, Vec<u8>) {
