@@ -157,6 +157,12 @@ impl Expectation {
             }
             _ => {}
         }
+        // "It took none of the text" would invite the caller to send those lines twice.
+        if self.mode != TypingMode::Set && self.typed.ends_with(&format!("\n{now}")) {
+            let found =
+                format!("The field holds only {shown}. Return may have sent the lines before that, as in a chat.");
+            return Verdict::Unmet(Effect::Partial, found);
+        }
         if now == self.before {
             let effect = if self.follows { Effect::Partial } else { Effect::SuspectedNoop };
             return Verdict::Unmet(effect, format!("The field did not take the text; it holds {shown}."));

@@ -161,6 +161,11 @@ fn a_long_text_ends_as_keys_would_leave_it(toolkit: Toolkit) {
         desktop.run(&format!("type '{source}{}' --clear --on textfield:Source", words(5))).effect("partial");
         page.logs("source", format!("{long}\n  a\n  b{}", words(5)));
     });
+    subtests.run("a chat sends each line, and the result warns of that", || {
+        let typed = desktop.run(&format!("type '{long}\nlast' --on textfield:Chat")).effect("partial");
+        page.logs("chat", long.as_str());
+        assert!(typed.json.to_string().contains("may have sent the lines before"), "{}", typed.json);
+    });
     subtests.run("no other app sees it, and what the person has copied stays", || {
         copy_as_the_person(&desktop);
         let line = format!("type '{very_long}' --clear --on textfield:Notes");
