@@ -7,6 +7,7 @@
 use super::gaps::{self, Gaps};
 use crate::context::CallContext;
 use crate::text::{brief, tidy};
+use crate::tree::inline::{self, Case};
 use crate::tree::ocr::lookalike::{self, Extent};
 use crate::tree::view::{View, incomplete_read};
 use deskhand_model::{Deadline, Node, Reach, Read, Result, Role, States, Window};
@@ -97,10 +98,11 @@ fn search_thoroughly(cx: &CallContext, view: Arc<View>, text: &str, scrollback: 
 
 fn has(view: &View, text: &str) -> bool {
     let says = |node: &Node| node.role != Role::ScrollBar && node.texts().any(|own| tidy(own).contains(text));
-    // A sentence may run across a link or other inline element.
+    // A sentence may be made of several labels.
     let inline = |index: usize| view.children(index).all(|child| matches!(view[child].role, Role::Text | Role::Link));
     let across = |index: usize| view.descendants(index).len() > 1 && inline(index) && view.text(index).contains(text);
     (0..view.len()).any(|index| !view[index].is_ocr() && (says(&view[index]) || across(index)))
+        || !inline::phrases(view, 0, text, Case::Exact).is_empty()
 }
 
 /// What OCR tells of a text, in one run or across a line. `None` if it has read nothing like it.

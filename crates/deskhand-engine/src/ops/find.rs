@@ -2,6 +2,7 @@ use super::prelude::*;
 use crate::locate::gaps::{self, Gaps, withholds_rows};
 use crate::locate::surface;
 use crate::text::{contains_ignoring_case, tidy};
+use crate::tree::inline::{self, Case};
 use crate::tree::ocr::lookalike::{Extent, may_say};
 use crate::tree::row::gets_ref;
 use crate::tree::select::context;
@@ -124,8 +125,9 @@ impl Op for Find {
         if view.degraded.is_some() && matches.is_empty() && !view.is_searched() {
             return Err(gaps::unsearched(cx, &view));
         }
+        let phrase_starts = self.phrase_starts(&view, root);
         for index in matches.iter().copied() {
-            if !self.is_match(&view, index, false) {
+            if !self.is_match(&view, index, &phrase_starts, false) {
                 Arc::make_mut(&mut view).mark_lookalike(index);
             }
         }
@@ -200,9 +202,16 @@ impl Find {
     /// An identifier also finds an element that an outline leaves out, if no shown one has it.
     fn matches(&self, view: &View, root: usize) -> Vec<usize> {
         let is_searched = |index: &usize| view.is_shown(*index) || self.identifier.is_some();
-        let all = view.descendants(root).filter(is_searched).filter(|index| self.is_match(view, *index, true));
+        let starts = self.phrase_starts(view, root);
+        let all = view.descendants(root).filter(is_searched).filter(|index| self.is_match(view, *index, &starts, true));
         let (shown, unshown): (Vec<_>, Vec<_>) = all.partition(|index| view.is_shown(*index));
         if shown.is_empty() { unshown } else { shown }
+    }
+
+    /// Where `--text` runs across a link, the element in which it begins stands for the others.
+    fn phrase_starts(&self, view: &View, root: usize) -> HashSet<usize> {
+        let text = self.text.iter().filter(|_| !self.exact);
+        text.flat_map(|text| inline::phrases(view, root, text, Case::Any)).map(|pieces| pieces[0]).collect()
     }
 
     fn row(&self, cx: &CallContext, view: &View, index: usize) -> Result<Row> {
@@ -215,7 +224,7 @@ impl Find {
         Ok(row)
     }
 
-    fn is_match(&self, view: &View, index: usize, with_lookalikes: bool) -> bool {
+    fn is_match(&self, view: &View, index: usize, phrase_starts: &HashSet<usize>, with_lookalikes: bool) -> bool {
         let extent = if self.exact { Extent::Whole } else { Extent::Part };
         let is_alike = |node: &Node, wanted: &str| with_lookalikes && may_say(node, wanted, extent);
         let has = |own: &str, wanted: &str| {
@@ -232,7 +241,9 @@ impl Find {
                 has(if node.description.is_empty() { &node.name } else { &node.description }, wanted)
             })
             && self.identifier.as_ref().is_none_or(|identifier| node.identifier == identifier.0)
-            && self.text.as_ref().is_none_or(|text| inside.into_iter().any(|inner| has_text(&view[inner], text)))
+            && self.text.as_ref().is_none_or(|text| {
+                inside.into_iter().any(|inner| has_text(&view[inner], text) || phrase_starts.contains(&inner))
+            })
     }
 }
 

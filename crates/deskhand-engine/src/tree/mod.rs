@@ -8,6 +8,7 @@ pub mod cover;
 pub mod diff;
 mod distill;
 pub mod grid;
+pub mod inline;
 mod item;
 pub mod menu;
 pub mod ocr;

@@ -1,6 +1,7 @@
 //! Which elements of a view a selector means.
 
 use super::address::Selector;
+use super::inline::{self, Case};
 use super::ocr::element::is_drawn_field;
 use super::ocr::lookalike::{self, Extent, may_say};
 use super::view::View;
@@ -141,7 +142,13 @@ fn places(view: &View, text: &str) -> Option<Vec<usize>> {
     };
     let readings: [&dyn Fn(&str) -> bool; 3] =
         [&|own| own.to_lowercase() == wanted, &whole_words, &|own| contains_ignoring_case(own, &wanted)];
-    readings.into_iter().zip([Extent::Whole, Extent::Words, Extent::Part]).map(saying).find(|places| !places.is_empty())
+    let across_links = || {
+        let mut starts: Vec<_> = inline::phrases(view, 0, text, Case::Any).iter().map(|pieces| pieces[0]).collect();
+        starts.sort_unstable();
+        starts
+    };
+    let in_one = readings.into_iter().zip([Extent::Whole, Extent::Words, Extent::Part]).map(saying);
+    in_one.chain(std::iter::once_with(across_links)).find(|places| !places.is_empty())
 }
 
 /// Whether each place of a text has a match in a container that was read whole, so that no unread match is as near.

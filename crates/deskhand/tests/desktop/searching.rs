@@ -48,6 +48,12 @@ fn a_search_finds_what_a_whole_read_has(toolkit: Toolkit) {
         assert_eq!(found(flags), count, "{flags}");
     }
 
+    let across_a_link = "'to our rules, and'";
+    assert_eq!(found(&format!("--text {across_a_link}")), 2);
+    assert!(desktop.run(&format!("see --query {across_a_link} --timeout 60s")).ok().shows("our rules"));
+    desktop.run(&format!("verify --text {across_a_link} --timeout 10s")).ok();
+    desktop.run(&format!("get button:Onward --near {across_a_link} --timeout 60s")).fails("AMBIGUOUS_TARGET");
+
     let exists = |selector: &str| desktop.run(&format!("verify --on '{selector}' --exists --timeout 10s")).ok();
     ["listitem:Entry 107", "Entry 108", "id:far", "far"].into_iter().for_each(|selector| drop(exists(selector)));
     for selector in ["button:Unchosen", "button:Plai", "link:Plain", "id:FAR"] {

@@ -12,6 +12,7 @@ use crate::text::{contains_ignoring_case, tidy};
 use crate::tree::budget::{Line, RowBudget};
 use crate::tree::diff::diff;
 use crate::tree::grid;
+use crate::tree::inline::{self, Case};
 use crate::tree::ocr::changes::text_changes;
 use crate::tree::ocr::lookalike::{Extent, may_say};
 use crate::tree::row::gets_ref;
@@ -19,6 +20,7 @@ use crate::tree::surface::Surface;
 use crate::tree::view::{OcrState, incomplete_read};
 use output::{Degraded, Outline, Rows, SeenWindow, TreeRoot, Truncation};
 use picture::{Marks, PictureArgs};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 const MAX_ROWS: usize = 150;
@@ -244,12 +246,15 @@ impl See {
         let mut matches = Vec::new();
         if let Some(query) = self.query() {
             max_rows.inspect(|max_rows| budget.limit_rows(*max_rows));
+            let pieces: HashSet<_> = inline::phrases(view, root, &query, Case::Any).into_iter().flatten().collect();
             matches = view
                 .subtree(root)
                 .filter(|index| {
                     (budget.is_kept(*index)
                         || (self.interactive && max_rows.is_none() && *index != 0 && view.is_shown(*index)))
-                        && (has_text(&view[*index], &query) || view[*index].is(States::LOOKALIKE))
+                        && (has_text(&view[*index], &query)
+                            || view[*index].is(States::LOOKALIKE)
+                            || pieces.contains(index))
                 })
                 .collect();
             budget.focus_on(&matches);

@@ -1,0 +1,93 @@
+//! Finds a phrase that runs across a link. A page gives such a sentence as several elements, and none has all of it.
+
+use super::view::View;
+use crate::text::tidy;
+use deskhand_model::Role;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Case {
+    Exact,
+    Any,
+}
+
+/// The elements that make up each occurrence of a phrase which needs a link and at least one more element.
+pub fn phrases(view: &View, root: usize, phrase: &str, case: Case) -> Vec<Vec<usize>> {
+    let prepare = |text: &str| if case == Case::Any { text.to_lowercase() } else { text.to_owned() };
+    let is_link = |index: &usize| view[*index].role == Role::Link;
+    let is_inline = |index: &usize| is_link(index) || view[*index].role == Role::Text;
+    let mut wanted = String::new();
+    append(&mut wanted, &prepare(&tidy(phrase)));
+    let mut found = Vec::new();
+    for parent in
+        view.subtree(root).filter(|parent| !wanted.is_empty() && view.children(*parent).any(|own| is_link(&own)))
+    {
+        let children: Vec<_> =
+            view.children(parent).filter(|child| view.subtree(*child).any(|own| view.is_shown(own))).collect();
+        for pieces in children.split(|child| !is_inline(child)).filter(|pieces| pieces.len() > 1) {
+            let mut line = String::new();
+            let ends: Vec<_> = pieces.iter().map(|piece| append(&mut line, &prepare(&view[*piece].name))).collect();
+            let piece_at = |byte: usize| ends.partition_point(|end| *end <= byte);
+            let spans =
+                line.match_indices(&wanted).map(|(at, _)| &pieces[piece_at(at)..=piece_at(at + wanted.len() - 1)]);
+            found.extend(spans.filter(|span| span.len() > 1 && span.iter().any(is_link)).map(<[_]>::to_vec));
+        }
+    }
+    found
+}
+
+/// Adds words to a line, and returns its new length. Names are trimmed, so nothing tells whether a space stood beside a
+/// link. A line therefore has spaces only where two words would otherwise run together.
+fn append(line: &mut String, text: &str) -> usize {
+    // Scripts from here on are written without spaces.
+    const CJK: char = '\u{2e80}';
+    let needs_space = |edge: char| edge.is_alphanumeric() && edge < CJK;
+    for word in text.split_whitespace() {
+        if line.ends_with(needs_space) && word.starts_with(needs_space) {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+    line.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::fixture;
+    use super::*;
+
+    fn found(phrase: &str, case: Case) -> Vec<String> {
+        let view = fixture::view(
+            "
+            group
+              text Read the
+              link Terms
+              text , then sign
+              button Here
+              link 1
+              link 2
+            group
+              text 请阅读
+              link 条款
+            group
+              text Total
+              text 5",
+        );
+        let names =
+            |pieces: Vec<usize>| pieces.iter().map(|own| view[*own].name.as_str()).collect::<Vec<_>>().join("|");
+        phrases(&view, 0, phrase, case).into_iter().map(names).collect()
+    }
+
+    #[test]
+    fn a_phrase_runs_across_links() {
+        assert_eq!(found("the Terms, then", Case::Exact), ["Read the|Terms|, then sign"]);
+        assert_eq!(found("HE  TERM", Case::Any), ["Read the|Terms"]);
+        assert_eq!(found("读条", Case::Exact), ["请阅读|条款"]);
+    }
+
+    #[test]
+    fn no_other_elements_are_joined() {
+        for phrase in ["the terms", "Terms", "sign Here", "sign 1", "12", "2 请", "Total 5", ""] {
+            assert!(found(phrase, Case::Exact).is_empty(), "{phrase}");
+        }
+    }
+}
