@@ -9,6 +9,7 @@ pub fn is_running(pid: u64) -> bool {
         .is_ok_and(|stat| !stat.rsplit(") ").next().unwrap().starts_with('Z'))
 }
 
+#[track_caller]
 pub fn signal(pid: u64, signal: Signal) {
     rustix::process::kill_process(rustix::process::Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
 }
