@@ -183,6 +183,19 @@ fn a_long_text_ends_as_keys_would_leave_it(toolkit: Toolkit) {
     });
 }
 
+#[test]
+#[ignore = "wide"]
+fn the_address_bar_of_a_covered_firefox_takes_the_focus_from_a_text_area() {
+    let desktop = desktop();
+    let page = start(&desktop, Toolkit::Firefox);
+    let _cover = desktop.user_idle_on_top();
+    desktop.run("type first --on textfield:Notes").confirmed();
+    let address = desktop.run("get combobox: --property value").ok().data("value").as_str().unwrap().to_owned();
+    page.clear_journal();
+    desktop.run(&format!("type '{address}&again' --on combobox: --clear --return")).ok();
+    page.logs("ready", true);
+}
+
 for_each_toolkit!(a_dialog_that_a_key_opens_has_the_focus: gtk3; wide: gtk4 qt6);
 fn a_dialog_that_a_key_opens_has_the_focus(toolkit: Toolkit) {
     let desktop = desktop();

@@ -82,7 +82,8 @@ fn focus_drawn(driver: &mut Driver, element: &Element, gesture: Gesture) -> Resu
 fn focus_with_input(driver: &mut Driver, element: &Element) -> Result<()> {
     let node = driver.node(element)?.clone();
     // A press on these already does something: it moves a slider, or opens a list.
-    if node.role == Role::Slider || (node.is(States::POPUP) && node.role != Role::TextField) {
+    let takes_text = node.role == Role::TextField || (node.role == Role::Combobox && node.is(States::EDITABLE));
+    if node.role == Role::Slider || (node.is(States::POPUP) && !takes_text) {
         return tab_to(driver, element);
     }
     // The middle of a narrow spin button is one of its arrows.
@@ -129,6 +130,11 @@ fn tab_to(driver: &mut Driver, element: &Element) -> Result<()> {
         let from = driver.view().focused().map(|index| driver.view()[index].clone());
         // A text area would take a plain Tab as text.
         let keeps_tab = from.as_ref().is_some_and(|node| node.is(States::MULTILINE));
+        // In a browser, ctrl+Tab would turn to another page.
+        let view = driver.view();
+        if keeps_tab && view.focused().is_some_and(|index| view.is_within(index, |outer| outer.is(States::PAGE))) {
+            break;
+        }
         let behind = driver.view().find(element) < driver.view().focused();
         let keys = [keeps_tab.then_some(Key::Ctrl), behind.then_some(Key::Shift), Some(Key::Tab)];
         press_keys(driver, &keys.into_iter().flatten().collect::<Vec<_>>())?;
