@@ -154,6 +154,11 @@ pub fn contains_ignoring_case(text: &str, lower_case_part: &str) -> bool {
     text.to_lowercase().contains(lower_case_part) || tidy(text).to_lowercase().contains(lower_case_part)
 }
 
+/// The characters before and after a range of bytes.
+pub fn beside(text: &str, part: std::ops::Range<usize>) -> (Option<char>, Option<char>) {
+    (text[..part.start].chars().next_back(), text[part.end..].chars().next())
+}
+
 /// How alike two names are, from 0 to 1.
 pub fn likeness(wanted: &str, found: &str) -> f64 {
     let (wanted, found) = (cut(wanted, 100).0.to_lowercase(), cut(found, 100).0.to_lowercase());

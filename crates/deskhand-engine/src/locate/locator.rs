@@ -7,8 +7,8 @@ use crate::protocol::args::ScopeArgs;
 use crate::session::refs::{Referent, recycled, stale};
 use crate::text::{brief, contains_ignoring_case, tidy};
 use crate::tree::address::{Address, Selector};
+use crate::tree::near;
 use crate::tree::ocr::layout::is_in_place;
-use crate::tree::select;
 use crate::tree::view::View;
 use deskhand_model::{
     Code, ElementSource, Error, ErrorKind, Filter, Reach, Read, Result, Role, States, Window, WindowId,
@@ -142,12 +142,12 @@ impl Locator {
             let node = &view[*own];
             !view.is_shown(*own) || !(selector.is_spelled_as(&node.name) || self.is_identifier(&node.identifier))
         };
-        let is_open = |text: &str| matches.iter().any(is_fallback) || !select::is_nearest_known(view, matches, text);
+        let is_open = |text: &str| matches.iter().any(is_fallback) || !near::is_nearest_known(view, matches, text);
         view.is_filtered()
             && match &self.scope.near {
                 Some(text) if is_open(text) => true,
                 Some(text) => {
-                    select::nearest(view, matches, text).iter().flatten().any(|own| view.is_named_in_part(*own))
+                    near::nearest(view, matches, text).iter().flatten().any(|own| view.is_named_in_part(*own))
                 }
                 None => matches.iter().any(|own| view.is_named_in_part(*own)),
             }
@@ -181,7 +181,7 @@ impl Locator {
                 request.filters.clear();
                 continue;
             }
-            let near = self.scope.near.as_ref().map(|text| select::nearest(&view, &matches, text));
+            let near = self.scope.near.as_ref().map(|text| near::nearest(&view, &matches, text));
             // A bare name may be in the far rows of a table, which are read only when nothing nearer has it.
             let has_more = |index: usize| {
                 let is_searched = || view.is_filtered() && view.is_within(index, |node| node.is(States::PAGE));
@@ -206,7 +206,7 @@ impl Locator {
     fn search_pixels(&self, cx: &CallContext, selector: &Selector, view: &Arc<View>) -> Result<Matches> {
         let view = cx.desktop.ocr().fill(view, self.root_in(view)?);
         let matches = selector.matches(&view, self.root_in(&view)?);
-        let near = self.scope.near.as_ref().map(|text| select::nearest(&view, &matches, text));
+        let near = self.scope.near.as_ref().map(|text| near::nearest(&view, &matches, text));
         Ok(self.with_lookalikes_marked(selector, view, self.pick(matches, near)))
     }
 

@@ -5,8 +5,8 @@ use crate::context::CallContext;
 use crate::protocol::args::ScopeArgs;
 use crate::text::{Excerpt, brief, plural};
 use crate::tree::address::Selector;
+use crate::tree::near;
 use crate::tree::row::Row;
-use crate::tree::select;
 use crate::tree::view::View;
 use deskhand_model::{Code, Error, Hint, Result, Role};
 use serde::Serialize;
@@ -32,7 +32,7 @@ pub fn not_found(
     let masking = cx.desktop.masking();
     let (all, shown) = (selector.matches(view, root), masking.quote(&selector.to_string(), 120, "the selector"));
     let (near, unmatched) = (|text: &str| masking.quote(text, 80, "given"), all.is_empty());
-    let lacks_near = scope.near.as_ref().is_some_and(|text| select::nearest(view, &all, text).is_none());
+    let lacks_near = scope.near.as_ref().is_some_and(|text| near::nearest(view, &all, text).is_none());
     let (message, listed) = match (&scope.near, scope.nth) {
         // A read that was filtered by the text may lack the selector's matches.
         _ if unmatched && !(lacks_near && view.is_filtered()) => {
@@ -81,7 +81,7 @@ fn candidates(cx: &CallContext, view: &View, all: &[usize]) -> Result<(String, V
     for index in all.iter().copied().take(MAX_CANDIDATES) {
         let row = cx.session.show(view, index)?;
         let shares_name = all.iter().any(|other| *other != index && view[*other].name == view[index].name);
-        let context = shares_name.then(|| select::context(view, index, all));
+        let context = shares_name.then(|| near::context(view, index, all));
         let near =
             context.filter(|text| !(text.is_empty() && view[index].is_ocr())).map(|text| Excerpt::new(&text, 80));
         lines.push_str(&format!("\n  {row}"));

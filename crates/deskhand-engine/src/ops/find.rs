@@ -3,16 +3,18 @@ use crate::locate::gaps::{self, Gaps, withholds_rows};
 use crate::locate::surface;
 use crate::text::{contains_ignoring_case, tidy};
 use crate::tree::inline::{self, Case};
+use crate::tree::near::context;
 use crate::tree::ocr::lookalike::{Extent, may_say};
 use crate::tree::row::gets_ref;
-use crate::tree::select::context;
 use crate::tree::surface::Surface;
 use clap::ArgGroup;
 use deskhand_model::Filter;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 const MAX_MATCHES: u32 = 50;
+
+type Phrases = HashMap<usize, Vec<usize>>;
 
 /// Search a window for elements, off screen too
 #[derive(Args)]
@@ -125,9 +127,9 @@ impl Op for Find {
         if view.degraded.is_some() && matches.is_empty() && !view.is_searched() {
             return Err(gaps::unsearched(cx, &view));
         }
-        let phrase_starts = self.phrase_starts(&view, root);
+        let phrases = self.phrases(&view, root);
         for index in matches.iter().copied() {
-            if !self.is_match(&view, index, &phrase_starts, false) {
+            if !self.is_match(&view, index, &phrases, false) {
                 Arc::make_mut(&mut view).mark_lookalike(index);
             }
         }
@@ -135,7 +137,8 @@ impl Op for Find {
         let max_rows = if self.first { 1 } else { self.limit.unwrap_or(MAX_MATCHES) as usize };
         let listed = if self.count_only { &[] } else { &matches[..max_rows.min(matches.len())] };
         let mut rows = listed.iter().map(|index| self.row(cx, &view, *index)).collect::<Result<Vec<_>>>()?;
-        let contexts = rows.iter().zip(listed).map(|(row, index)| context_of(&view, *index, row, &matches)).collect();
+        let contexts =
+            rows.iter().zip(listed).map(|(row, index)| context_of(&view, *index, row, &matches, &phrases)).collect();
         let snapshot_id = if self.count_only { None } else { cx.session.snapshot(&mut rows) };
 
         let read_note = if view.is_searched() {
@@ -202,16 +205,18 @@ impl Find {
     /// An identifier also finds an element that an outline leaves out, if no shown one has it.
     fn matches(&self, view: &View, root: usize) -> Vec<usize> {
         let is_searched = |index: &usize| view.is_shown(*index) || self.identifier.is_some();
-        let starts = self.phrase_starts(view, root);
-        let all = view.descendants(root).filter(is_searched).filter(|index| self.is_match(view, *index, &starts, true));
+        let phrases = self.phrases(view, root);
+        let all =
+            view.descendants(root).filter(is_searched).filter(|index| self.is_match(view, *index, &phrases, true));
         let (shown, unshown): (Vec<_>, Vec<_>) = all.partition(|index| view.is_shown(*index));
         if shown.is_empty() { unshown } else { shown }
     }
 
-    /// Where `--text` runs across a link, the element in which it begins stands for the others.
-    fn phrase_starts(&self, view: &View, root: usize) -> HashSet<usize> {
-        let text = self.text.iter().filter(|_| !self.exact);
-        text.flat_map(|text| inline::phrases(view, root, text, Case::Any)).map(|pieces| pieces[0]).collect()
+    /// Where `--text` runs across a link, the element in which it begins stands for the rest, which is given with it.
+    fn phrases(&self, view: &View, root: usize) -> Phrases {
+        let all = self.text.iter().flat_map(|text| inline::phrases(view, root, text, Case::Any));
+        let fitting = all.filter(|own| !self.exact || own.beside == (None, None));
+        fitting.map(|own| (own.pieces[0], own.pieces[1..].into())).collect()
     }
 
     fn row(&self, cx: &CallContext, view: &View, index: usize) -> Result<Row> {
@@ -224,7 +229,7 @@ impl Find {
         Ok(row)
     }
 
-    fn is_match(&self, view: &View, index: usize, phrase_starts: &HashSet<usize>, with_lookalikes: bool) -> bool {
+    fn is_match(&self, view: &View, index: usize, phrases: &Phrases, with_lookalikes: bool) -> bool {
         let extent = if self.exact { Extent::Whole } else { Extent::Part };
         let is_alike = |node: &Node, wanted: &str| with_lookalikes && may_say(node, wanted, extent);
         let has = |own: &str, wanted: &str| {
@@ -242,14 +247,17 @@ impl Find {
             })
             && self.identifier.as_ref().is_none_or(|identifier| node.identifier == identifier.0)
             && self.text.as_ref().is_none_or(|text| {
-                inside.into_iter().any(|inner| has_text(&view[inner], text) || phrase_starts.contains(&inner))
+                inside.into_iter().any(|inner| has_text(&view[inner], text) || phrases.contains_key(&inner))
             })
     }
 }
 
-/// What is inside a match that has no name, or near one that shares its name.
-fn context_of(view: &View, index: usize, row: &Row, matches: &[usize]) -> String {
-    if row.name.is_empty() && !view.descendants(index).is_empty() {
+/// The rest of a phrase, what is inside a match that has no name, or what is near one that shares its name.
+fn context_of(view: &View, index: usize, row: &Row, matches: &[usize], phrases: &Phrases) -> String {
+    if let Some(rest) = phrases.get(&index) {
+        let names: Vec<_> = rest.iter().map(|piece| view[*piece].name.as_str()).collect();
+        format!(" followed by {}", brief(&names.join(" "), 80))
+    } else if row.name.is_empty() && !view.descendants(index).is_empty() {
         format!(" with {}", brief(&view.text(index), 80))
     } else if matches.iter().filter(|other| view[**other].name == row.name).nth(1).is_some() {
         match context(view, index, matches) {

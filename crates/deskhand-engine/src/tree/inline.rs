@@ -1,7 +1,7 @@
 //! Finds a phrase that runs across a link. A page gives such a sentence as several elements, and none has all of it.
 
 use super::view::View;
-use crate::text::tidy;
+use crate::text::{beside, tidy};
 use deskhand_model::Role;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -10,26 +10,37 @@ pub enum Case {
     Any,
 }
 
-/// The elements that make up each occurrence of a phrase which needs a link and at least one more element.
-pub fn phrases(view: &View, root: usize, phrase: &str, case: Case) -> Vec<Vec<usize>> {
+/// One occurrence of a phrase.
+pub struct Phrase {
+    /// The elements that it is made of: a link, and at least one more.
+    pub pieces: Vec<usize>,
+    /// The characters before and after it in its line.
+    pub beside: (Option<char>, Option<char>),
+}
+
+pub fn phrases(view: &View, root: usize, phrase: &str, case: Case) -> Vec<Phrase> {
     let prepare = |text: &str| if case == Case::Any { text.to_lowercase() } else { text.to_owned() };
     let is_link = |index: &usize| view[*index].role == Role::Link;
     let is_inline = |index: &usize| is_link(index) || view[*index].role == Role::Text;
-    let mut wanted = String::new();
-    append(&mut wanted, &prepare(&tidy(phrase)));
-    let mut found = Vec::new();
-    for parent in
-        view.subtree(root).filter(|parent| !wanted.is_empty() && view.children(*parent).any(|own| is_link(&own)))
-    {
-        let children: Vec<_> =
-            view.children(parent).filter(|child| view.subtree(*child).any(|own| view.is_shown(own))).collect();
-        for pieces in children.split(|child| !is_inline(child)).filter(|pieces| pieces.len() > 1) {
+    let is_drawn = |index: &usize| view.subtree(*index).any(|own| view.is_shown(own));
+    let has_link = |parent: &usize| view.children(*parent).any(|child| is_link(&child));
+    let (mut wanted, mut found) = (String::new(), Vec::new());
+    if append(&mut wanted, &prepare(&tidy(phrase))) == 0 {
+        return found;
+    }
+    for parent in view.subtree(root).filter(has_link) {
+        let children: Vec<_> = view.children(parent).filter(is_drawn).collect();
+        for pieces in children.split(|child| !is_inline(child)) {
             let mut line = String::new();
             let ends: Vec<_> = pieces.iter().map(|piece| append(&mut line, &prepare(&view[*piece].name))).collect();
             let piece_at = |byte: usize| ends.partition_point(|end| *end <= byte);
-            let spans =
-                line.match_indices(&wanted).map(|(at, _)| &pieces[piece_at(at)..=piece_at(at + wanted.len() - 1)]);
-            found.extend(spans.filter(|span| span.len() > 1 && span.iter().any(is_link)).map(<[_]>::to_vec));
+            for (start, _) in line.match_indices(&wanted) {
+                let end = start + wanted.len();
+                let pieces = &pieces[piece_at(start)..=piece_at(end - 1)];
+                if pieces.len() > 1 && pieces.iter().any(is_link) {
+                    found.push(Phrase { pieces: pieces.into(), beside: beside(&line, start..end) });
+                }
+            }
         }
     }
     found
@@ -74,7 +85,7 @@ mod tests {
         );
         let names =
             |pieces: Vec<usize>| pieces.iter().map(|own| view[*own].name.as_str()).collect::<Vec<_>>().join("|");
-        phrases(&view, 0, phrase, case).into_iter().map(names).collect()
+        phrases(&view, 0, phrase, case).into_iter().map(|own| names(own.pieces)).collect()
     }
 
     #[test]

@@ -11,6 +11,7 @@ pub mod grid;
 pub mod inline;
 mod item;
 pub mod menu;
+pub mod near;
 pub mod ocr;
 pub mod opaque;
 pub mod region;

@@ -1,11 +1,10 @@
 //! Which elements of a view a selector means.
 
 use super::address::Selector;
-use super::inline::{self, Case};
 use super::ocr::element::is_drawn_field;
-use super::ocr::lookalike::{self, Extent, may_say};
+use super::ocr::lookalike;
 use super::view::View;
-use crate::text::{contains_ignoring_case, likeness, tidy, without_mnemonic};
+use crate::text::{likeness, tidy, without_mnemonic};
 use deskhand_model::{Filter, Node, Reach, Read, Role, parse_cell};
 
 impl Selector {
@@ -114,138 +113,5 @@ impl Selector {
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
         let good = scored.first().is_some_and(|(score, _)| *score > 1.0);
         scored.into_iter().filter(|(score, _)| !good || *score > 1.0).take(5).map(|(_, index)| index).collect()
-    }
-}
-
-/// The elements that have a text, in reading order.
-fn places(view: &View, text: &str) -> Option<Vec<usize>> {
-    let wanted = tidy(text).to_lowercase();
-    let saying = |(fits, extent): (&dyn Fn(&str) -> bool, Extent)| -> Vec<_> {
-        (1..view.len())
-            .filter(|index| {
-                view.is_shown(*index)
-                    && (may_say(&view[*index], text, extent)
-                        || [Some(&view[*index].name), view[*index].value.as_ref()]
-                            .into_iter()
-                            .flatten()
-                            .any(|own| fits(own)))
-            })
-            .collect()
-    };
-    // "Item 1" must not mean "Item 12" while there is an "Item 1".
-    let whole_words = |own: &str| {
-        let own = own.to_lowercase();
-        own.match_indices(&wanted).any(|(start, _)| {
-            !own[..start].ends_with(char::is_alphanumeric)
-                && !own[start + wanted.len()..].starts_with(char::is_alphanumeric)
-        })
-    };
-    let readings: [&dyn Fn(&str) -> bool; 3] =
-        [&|own| own.to_lowercase() == wanted, &whole_words, &|own| contains_ignoring_case(own, &wanted)];
-    let across_links = || {
-        let mut starts: Vec<_> = inline::phrases(view, 0, text, Case::Any).iter().map(|pieces| pieces[0]).collect();
-        starts.sort_unstable();
-        starts
-    };
-    let in_one = readings.into_iter().zip([Extent::Whole, Extent::Words, Extent::Part]).map(saying);
-    in_one.chain(std::iter::once_with(across_links)).find(|places| !places.is_empty())
-}
-
-/// Whether each place of a text has a match in a container that was read whole, so that no unread match is as near.
-pub fn is_nearest_known(view: &View, matches: &[usize], text: &str) -> bool {
-    let has_match = |outer: usize| matches.iter().any(|own| view.subtree(outer).contains(own));
-    let container = |place: usize| std::iter::once(place).chain(view.ancestors(place)).find(|own| has_match(*own));
-    places(view, text).into_iter().flatten().all(|place| container(place).is_some_and(|own| !view.lacks_content(own)))
-}
-
-/// The matches that share the smallest container with a text. `None` if the text is nowhere.
-pub fn nearest(view: &View, matches: &[usize], text: &str) -> Option<Vec<usize>> {
-    let places = places(view, text)?;
-    let holds_text = |container: &usize| {
-        places
-            .get(places.partition_point(|place| place < container))
-            .is_some_and(|place| view.subtree(*container).contains(place))
-    };
-    let container = |index: usize| std::iter::once(index).chain(view.ancestors(index)).find(holds_text).unwrap_or(0);
-    let containers: Vec<_> = matches.iter().map(|index| container(*index)).collect();
-    // Two rows that each have the text are equally near, whatever their sizes.
-    let innermost = |own: usize| !containers.iter().any(|other| view.descendants(own).contains(other));
-    let mut found: Vec<_> =
-        matches.iter().copied().zip(containers.iter().copied()).filter(|(_, own)| innermost(*own)).collect();
-    // The text's own row has no match, so any match is another row's.
-    found.retain(|(index, own)| {
-        view.row_of(*index).is_none_or(|row| {
-            view.subtree(row).contains(own)
-                || places
-                    .iter()
-                    .filter(|place| view.subtree(*own).contains(place))
-                    .any(|place| view.row_of(*place).is_none_or(|other| view.parent(other) != view.parent(row)))
-        })
-    });
-    Some(in_line(view, found, &places))
-}
-
-/// A grid has no container for each row, so what is level with the text is nearest.
-fn in_line(view: &View, found: Vec<(usize, usize)>, places: &[usize]) -> Vec<usize> {
-    let level = |(index, container): &(usize, usize)| {
-        let mut texts = places
-            .iter()
-            .filter(|place| view.subtree(*container).contains(place))
-            .filter_map(|place| view[*place].bounds);
-        view[*index].bounds.is_some_and(|own| texts.any(|text| (own.y..own.bottom()).contains(&text.centre().y)))
-    };
-    let shared = found.iter().all(|(_, container)| *container == found[0].1);
-    let keep_level = shared && found.iter().any(level);
-    found.iter().filter(|one| !keep_level || level(one)).map(|(index, _)| *index).collect()
-}
-
-/// The text around a match that tells it from the others.
-pub fn context(view: &View, index: usize, matches: &[usize]) -> String {
-    let alone =
-        |container: &usize| matches.iter().all(|other| *other == index || !view.subtree(*container).contains(other));
-    let container = view.ancestors(index).take_while(alone).last();
-    let said = |other: &usize| view.is_shown(*other) && !view[*other].name.is_empty() && !matches.contains(other);
-    let inside: Vec<_> = view.subtree(container.unwrap_or(index)).filter(said).take(3).collect();
-    let texts = if inside.is_empty() { (1..index).rev().filter(said).take(1).collect() } else { inside };
-    texts.iter().map(|other| view[*other].name.as_str()).collect::<Vec<_>>().join(" ")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::fixture;
-    use super::*;
-
-    fn near(text: &str) -> Option<Vec<String>> {
-        let view = fixture::view(
-            "
-            table
-              row
-                cell Item 1
-                button Delete
-              row
-                cell Item 12
-                cell Carol
-                button Delete
-              row
-                cell Carol
-                button Delete
-              row
-                cell Locked",
-        );
-        let matches = Selector::Role(Role::Button, "Delete".into()).matches(&view, 0);
-        Some(nearest(&view, &matches, text)?.into_iter().map(|index| context(&view, index, &matches)).collect())
-    }
-
-    #[test]
-    fn near_takes_the_row_that_has_the_text() {
-        assert_eq!(near("item 1").unwrap(), ["Item 1"]);
-        assert_eq!(near("12").unwrap(), ["Item 12 Carol"]);
-    }
-
-    #[test]
-    fn near_never_guesses() {
-        assert_eq!(near("Carol").unwrap().len(), 2);
-        assert_eq!(near("Locked").unwrap().len(), 0);
-        assert_eq!(near("Zed"), None);
     }
 }

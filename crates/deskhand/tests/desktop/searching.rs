@@ -65,8 +65,13 @@ fn a_search_finds_what_a_whole_read_has(toolkit: Toolkit) {
     let missed = desktop.text("get 'listitem:Entri 109' --timeout 60s");
     assert!(missed.contains("Entry 109"), "{missed}");
     desktop.run("click button:Use --near 'Part 17' --timeout 60s").ok();
-    page.logs("click", "17");
-    assert_eq!(page.all("click"), ["17"]);
+    for other_row in ["button:Drop --near 'Lot 8'", "button:Remove --near Kim"] {
+        desktop.run(&format!("click {other_row} --wait-for 0 --timeout 60s")).refused("ELEMENT_NOT_FOUND");
+    }
+    desktop.run("click button:Drop --near 'Lot 7' --timeout 60s").ok();
+    desktop.run("click button:Remove --near Eve --timeout 60s").ok();
+    page.logs("click", "Eve");
+    assert_eq!(page.all("click"), ["17", "lot 7", "Eve"]);
     assert!(2 * calls(&desktop, "find --role link --name styled --count-only") < calls(&desktop, WHOLE));
 }
 

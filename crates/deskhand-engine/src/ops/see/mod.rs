@@ -246,7 +246,8 @@ impl See {
         let mut matches = Vec::new();
         if let Some(query) = self.query() {
             max_rows.inspect(|max_rows| budget.limit_rows(*max_rows));
-            let pieces: HashSet<_> = inline::phrases(view, root, &query, Case::Any).into_iter().flatten().collect();
+            let pieces: HashSet<_> =
+                inline::phrases(view, root, &query, Case::Any).into_iter().flat_map(|own| own.pieces).collect();
             matches = view
                 .subtree(root)
                 .filter(|index| {

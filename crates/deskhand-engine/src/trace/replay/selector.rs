@@ -3,7 +3,7 @@
 use super::inputs::Inputs;
 use crate::protocol::request::Params;
 use crate::tree::address::{Address, Selector};
-use crate::tree::select::nearest;
+use crate::tree::near::nearest;
 use crate::tree::view::View;
 use deskhand_model::{Element, ElementSource};
 use serde_json::{Value, json};

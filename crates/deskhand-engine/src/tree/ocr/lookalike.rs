@@ -23,8 +23,8 @@ pub fn equals(read: &str, wanted: &str) -> bool {
     [Some(read), label].into_iter().flatten().any(|read| shapes(read).eq(shapes(wanted)))
 }
 
-/// How much of a text must match.
-#[derive(Clone, Copy, PartialEq)]
+/// How much of a text must match. Strictest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Extent {
     Whole,
     Words,
