@@ -51,7 +51,9 @@ fn dialog(desktop: &Desktop, form: &App, user: &User, subtests: &mut Subtests, t
         let opened = desktop.run("click button:Ask").confirmed();
         if !toolkit.is_browser() {
             assert_eq!(opened.row("Question")["change"], "opened");
-            desktop.run("type 'just so' --on textfield:Reason").confirmed();
+            // If the dialog had the keyboard for a moment, the field may hold one of the person's keys. That is for
+            // `assert_undisturbed` to judge, which knows whether deskhand reported it.
+            desktop.run("type 'just so' --clear --on textfield:Reason").confirmed();
             form.logs("Reason", "just so");
         }
         desktop.run(if toolkit.is_browser() { "click button:OK" } else { "click button:Yes" }).confirmed();
