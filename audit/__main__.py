@@ -58,9 +58,10 @@ def visit(app: App, options: argparse.Namespace) -> None:
 def report(output: Path) -> bool:
     parts = {}
     if (results := output / "results.jsonl").exists():
-        parts["Reading"] = render(load(results))
+        parts["Reading"] = render(sorted(load(results), key=lambda result: result.release))
     if (findings := output / "gallery.jsonl").exists():
-        parts["Acting"] = gallery_report.render(gallery_report.load(findings))
+        by_release = sorted(gallery_report.load(findings), key=lambda finding: finding.release)
+        parts["Acting"] = gallery_report.render(by_release)
     text = "\n".join(f"## {title}\n\n{body}" for title, (body, _) in parts.items())
     (output / "report.md").write_text(text)
     print(text, end="")
