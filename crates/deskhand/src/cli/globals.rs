@@ -52,7 +52,12 @@ impl Globals {
             caller_kind: CallerKind::CommandLine,
             no_remote: self.no_remote,
         };
-        Client { options, host: self.host.clone().or_else(|| variable("DESKHAND_HOST")), on_progress: None }
+        Client {
+            options,
+            host: self.host.clone().or_else(|| variable("DESKHAND_HOST")),
+            on_progress: None,
+            starts_daemon: true,
+        }
     }
 
     pub fn start_logging(&self) {

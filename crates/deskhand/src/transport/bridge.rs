@@ -92,7 +92,12 @@ fn call(
     };
     let paths = staged.iter().map(prepare).collect::<Result<Vec<_>>>()?;
     let report = Arc::new(|advance| drop(json_lines::write(stdout(), &BridgeResponse::Progress(advance))));
-    let client = Client { options: CallOptions { no_remote: false, ..options }, host: None, on_progress: Some(report) };
+    let client = Client {
+        options: CallOptions { no_remote: false, ..options },
+        host: None,
+        on_progress: Some(report),
+        starts_daemon: true,
+    };
     let mut reply = client.call(entry, params, Some(cancelled));
     // Uploaded files stay until `clean`, because a browser reads an upload only when its form is submitted.
     let mut bytes_left = MAX_FILE_BYTES;

@@ -18,6 +18,8 @@ pub struct Client {
     /// The machine to call through ssh, if not this one.
     pub host: Option<String>,
     pub on_progress: Option<ProgressHandler>,
+    /// Whether a call starts this machine's daemon if it is not running.
+    pub starts_daemon: bool,
 }
 
 impl Client {
@@ -83,8 +85,15 @@ impl Client {
         tracing::debug!(op = request.op, socket = %desktop.socket.display(), ?timeout, "calling");
         let reply = match self.options.no_remote {
             true => without_daemon(&desktop, &request, cancelled.unwrap_or_else(|| Arc::new(|| false)))?,
-            false => daemon::client::call(&desktop, request, timeout, cancelled, self.on_progress.as_ref())?
-                .unwrap_or_else(|error| Reply::lost(&entry.spec, word_hint(error, self.options.caller_kind))),
+            false => daemon::client::call(
+                &desktop,
+                request,
+                timeout,
+                cancelled,
+                self.on_progress.as_ref(),
+                self.starts_daemon,
+            )?
+            .unwrap_or_else(|error| Reply::lost(&entry.spec, word_hint(error, self.options.caller_kind))),
         };
         tracing::debug!(elapsed = ?began.elapsed(), exit = reply.exit, "answered");
         Ok(reply)

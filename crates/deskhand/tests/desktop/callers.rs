@@ -223,6 +223,33 @@ fn an_http_call_ends_with_its_connection_or_session_and_abandoned_sessions_end()
 }
 
 #[test]
+fn a_stop_does_not_wait_for_the_daemon_that_another_caller_starts() {
+    let desktop = desktop();
+    let form = desktop.form(Toolkit::Gtk3);
+    let mut holder = spawn(&mut desktop.interruptible("click Pad --hold 60s --timeout 90s"));
+    eventually("the button is down", || form.has("down"));
+    let mut stop = spawn(&mut desktop.command("daemon stop"));
+    eventually("it takes no more calls", || desktop.run("bridge status").data("running") == false);
+    let mut next = spawn(&mut desktop.command(&format!("click button:Save --pid {} --timeout 60s", form.pid)));
+    // Time for a successor to start and queue for the lock. If it is too short, the test is only weaker.
+    std::thread::sleep(Duration::from_secs(1));
+
+    dies_of(Signal::INT)(&mut holder);
+
+    assert!(stop.0.wait().unwrap().success());
+    assert!(next.0.wait().unwrap().success());
+    form.logs("click", "Save");
+}
+
+#[test]
+fn the_end_of_an_mcp_server_starts_no_daemon() {
+    let desktop = desktop();
+    desktop.run("daemon stop").ok();
+    assert!(desktop.command("mcp serve").stdin(Stdio::null()).status().unwrap().success());
+    assert_eq!(desktop.run("bridge status").data("running"), false);
+}
+
+#[test]
 fn a_long_read_of_a_sheet_stops_with_its_caller() {
     let desktop = desktop();
     let calc = desktop.form(Toolkit::Calc);

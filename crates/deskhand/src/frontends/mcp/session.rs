@@ -1,7 +1,6 @@
 //! What the server keeps for one client, and the end of the deskhand session that goes with it.
 
 use crate::transport::client::Client;
-use crate::transport::daemon;
 use deskhand_engine::{CallerKind, Params, Spec};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, OnceLock};
@@ -68,12 +67,10 @@ impl Drop for Session {
 
 /// Ends a session that the server made up, which releases any button that it holds. No daemon is started just for that.
 pub fn end(mut client: Client) {
-    let has_daemon = || client.desktop().is_ok_and(|desktop| daemon::client::is_running(&desktop));
     if !client.options.traced
-        && (client.host.is_some() || has_daemon())
         && let Ok(entry) = deskhand_engine::find("session_end", Spec::is_command)
     {
-        client.options.caller_kind = CallerKind::CommandLine;
+        (client.options.caller_kind, client.starts_daemon) = (CallerKind::CommandLine, false);
         client.call(entry, Params::new(), None);
     }
 }

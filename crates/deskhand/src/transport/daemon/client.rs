@@ -32,12 +32,15 @@ pub fn call(
     timeout: Duration,
     cancelled: Option<Cancelled>,
     on_progress: Option<&ProgressHandler>,
+    may_start: bool,
 ) -> Result<Result<Reply>> {
     let (message, wait) = (
         DaemonRequest::Call(Box::new(request), ConfigPaths::current()),
         WaitOptions { timeout: timeout + GRACE_PERIOD, cancelled, on_progress },
     );
-    let response = send_or_start(desktop, None, message, &wait)?;
+    let not_running = || Code::DesktopUnavailable.error("The daemon is not running.", "Run `deskhand daemon start`.");
+    let start = || if may_start { spawn(desktop, None) } else { Err(not_running()) };
+    let response = send_or_start(desktop, start, message, &wait)?;
     Ok(response.and_then(
         |response| if let DaemonResponse::Reply(reply) = response { Ok(reply) } else { Err(invalid_response()) },
     ))
@@ -45,7 +48,7 @@ pub fn call(
 
 pub fn start(desktop: &Desktop, idle_timeout: Option<Duration>) -> Result<Status> {
     if let DaemonResponse::Status(status) =
-        send_or_start(desktop, idle_timeout, DaemonRequest::Handshake, &CONTROL_WAIT)??
+        send_or_start(desktop, || spawn(desktop, idle_timeout), DaemonRequest::Handshake, &CONTROL_WAIT)??
     {
         Ok(status)
     } else {
@@ -67,8 +70,12 @@ pub fn is_running(desktop: &Desktop) -> bool {
 }
 
 pub fn stop(desktop: &Desktop) -> Result<()> {
+    let Ok(lifetime_lock) = File::open(companion_file(&desktop.socket, "lock")) else {
+        return send_if_running(desktop, DaemonRequest::Stop).map(drop);
+    };
+    // A successor would take the lifetime lock as soon as it is free, and so hide that this daemon has ended.
+    let _no_successor = start_lock(desktop)?;
     send_if_running(desktop, DaemonRequest::Stop)?;
-    let Ok(lifetime_lock) = File::open(companion_file(&desktop.socket, "lock")) else { return Ok(()) };
     let ended = Deadline::after(START_STOP_TIMEOUT).until(POLL_INTERVAL, || Ok(lifetime_lock.try_lock().is_ok()))?;
     ended
         .then_some(())
@@ -77,13 +84,13 @@ pub fn stop(desktop: &Desktop) -> Result<()> {
 
 fn send_or_start(
     desktop: &Desktop,
-    idle_timeout: Option<Duration>,
+    start: impl Fn() -> Result<Stream>,
     message: DaemonRequest,
     wait: &WaitOptions,
 ) -> Result<Result<DaemonResponse>> {
     let encoded = encode(desktop, message)?;
     for _ in 0..4 {
-        let stream = connect(desktop)?.map_or_else(|| spawn(desktop, idle_timeout), Ok)?;
+        let stream = connect(desktop)?.map_or_else(&start, Ok)?;
         check_cancel(wait.cancelled.as_ref())?;
         match exchange(stream, &encoded, wait) {
             Ok(DaemonResponse::ShuttingDown) => tracing::debug!("the daemon is shutting down"),
@@ -116,11 +123,16 @@ fn connect(desktop: &Desktop) -> Result<Option<Stream>> {
     }
 }
 
+/// No other client starts a daemon until the result is dropped.
+fn start_lock(desktop: &Desktop) -> Result<File> {
+    let lock = private_files::open(&companion_file(&desktop.socket, "start"))?;
+    lock.lock().map(|()| lock).map_err(Error::internal)
+}
+
 fn spawn(desktop: &Desktop, idle_timeout: Option<Duration>) -> Result<Stream> {
     // The daemon would refuse an invalid config, and the error is clearer from here than from its log.
     ConfigPaths::current().read()?;
-    let start_lock = private_files::open(&companion_file(&desktop.socket, "start"))?;
-    start_lock.lock().map_err(Error::internal)?;
+    let _only_starter = start_lock(desktop)?;
     if let Some(stream) = connect(desktop)? {
         return Ok(stream);
     }
