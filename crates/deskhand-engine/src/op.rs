@@ -2,6 +2,7 @@
 //! reference all come from those.
 
 use crate::context::CallContext;
+use crate::protocol::args::STDIN;
 use crate::protocol::coerce::coerce;
 use crate::protocol::output::{Outcome, Output};
 use crate::protocol::params::{self, Given};
@@ -144,6 +145,10 @@ impl Entry {
         let restricted =
             restricted.flat_map(|own| Given::words_of(own.value).map(move |word| (own.role, word))).collect();
         let matches = params::to_matches(command, &params)?;
+        // The command line has put its input in that flag's place by now.
+        if matches!(matches.try_get_one(STDIN), Ok(Some(true))) {
+            return Err(Code::InvalidArgs.error("Only the command line has a standard input.", "Give the text itself."));
+        }
         let (op, extra_time) = (self.build)(&matches)?;
         let timeout = matches.get_one(TIMEOUT).copied().unwrap_or(self.spec.timeout.saturating_add(extra_time));
         Ok(Call { timeout, spec: &self.spec, restricted, op })

@@ -1,7 +1,7 @@
 //! Queries on a single element that a tree read does not cover.
 
 use crate::ax::{Ax, Value};
-use crate::tree::{Reader, custom_label};
+use crate::tree::{Reader, custom_label, has_unread};
 use deskhand_model::*;
 
 pub fn text(ax: &impl Ax) -> Result<Option<Text>> {
@@ -24,13 +24,20 @@ pub fn actions(ax: &impl Ax) -> Result<Vec<String>> {
 }
 
 pub fn cells<A: Ax>(window: &Window, table: &A, range: &Cells, deadline: &Deadline) -> Result<Option<Grid>> {
-    let Ok(count) = table.count("AXRows") else { return Ok(None) };
+    let count = match table.count("AXRows") {
+        Err(error) if !error.is_fatal() => return Ok(None),
+        count => count?,
+    };
     let wanted = range.rows.start as usize..count.min(range.rows.end as usize);
     let rows = if wanted.is_empty() { Vec::new() } else { table.slice("AXRows", wanted)? };
     let texts = |root: A| {
         let request = Read { reach: Reach::Everything, ..Read::default() };
         let row = Reader::new(window, root, &request).read(deadline)?;
         deadline.check()?;
+        // A cell that was not read would pass for an empty one.
+        if has_unread(&row) {
+            return Err(Error::unresponsive());
+        }
         let cells = row.children.iter().skip(range.columns.start as usize).take(range.columns.len());
         Ok(cells.map(Node::all_text).collect())
     };
@@ -53,6 +60,16 @@ mod tests {
         let field = window().add("AXTextField").text("AXValue", "a😀b").with("AXSelectedTextRange", Value::Range(3..4));
         assert_eq!(text(&field).unwrap().unwrap().selection, Some(2..3));
         assert_eq!(text(&field.text("AXSubrole", "AXSecureTextField")).unwrap(), None);
+    }
+
+    #[test]
+    fn a_cell_that_fails_is_not_given_as_empty() {
+        let table = window().add("AXTable");
+        let row = table.add("AXRow");
+        row.add("AXCell").fails(crate::ax::AxError::FAILURE);
+        let table = table.with("AXRows", Value::List(vec![row]));
+        let grid = cells(&sample_window(), &table, &"A1:A1".parse().unwrap(), &long_deadline());
+        assert_eq!(grid.unwrap_err().code, Code::AppUnresponsive);
     }
 
     #[test]

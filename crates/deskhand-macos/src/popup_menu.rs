@@ -35,11 +35,7 @@ pub fn choose<A: Ax>(button: &A, label: &str, deadline: &Deadline) -> Result<Sen
     let fits = |item: &&A| title(item) == label && item.get("AXEnabled").flag() != Some(false);
     let refusal = match items.iter().filter(fits).collect::<Vec<_>>()[..] {
         [only] => return performed(only.perform("AXPress")),
-        [] => {
-            let titles: Vec<_> = items.iter().take(MAX_NAMED).map(title).collect();
-            let message = format!("There is no option {label:?} to choose. There are: {titles:?}.");
-            Code::ElementNotFound.error(message, "Give one of those.").kind(ErrorKind::NoSuchOption)
-        }
+        [] => Error::no_such_option(label, &Vec::from_iter(items.iter().take(MAX_NAMED).map(title))),
         ref several => Error::ambiguous_option(label, several.len()),
     };
     if menu.perform("AXCancel").is_ok() { Err(refusal) } else { Ok(Sent::Maybe) }

@@ -56,7 +56,7 @@ fn unread(element: Element) -> Node {
 }
 
 pub fn has_unread(node: &Node) -> bool {
-    node.unread > 0 || node.children.iter().any(has_unread)
+    node.any(|own| own.unread > 0)
 }
 
 /// An error on one element must not abort the read of the others.

@@ -80,6 +80,11 @@ impl Error {
         Code::AmbiguousTarget.error(format!("{count} options are called {label:?}."), hint).detail("count", count)
     }
 
+    pub fn no_such_option(label: &str, options: &[String]) -> Self {
+        let message = format!("There is no option {label:?} to choose. There are: {options:?}.");
+        Code::ElementNotFound.error(message, "Give one of those.").kind(ErrorKind::NoSuchOption)
+    }
+
     pub fn internal(cause: impl fmt::Display) -> Self {
         Code::Internal.error(cause.to_string(), "Run `deskhand status`; if it names no gap, report this as a bug.")
     }

@@ -85,7 +85,8 @@ impl<S: Copy> Rect<S> {
     }
 
     pub fn grown(self, margin: i32) -> Self {
-        Self::new(self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin)
+        let (width, height) = (self.width.saturating_add(2 * margin), self.height.saturating_add(2 * margin));
+        Self { width, height, ..self.moved(-margin, -margin) }
     }
 
     pub fn moved(self, dx: i32, dy: i32) -> Self {

@@ -107,7 +107,9 @@ pub trait InputSession: Send {
     fn send(&mut self, event: InputEvent, deadline: &Deadline) -> Result<()>;
 
     /// Fails if it could not type all of this text.
-    fn check_text(&mut self, text: &str, deadline: &Deadline) -> Result<()>;
+    fn check_text(&mut self, _text: &str, _: &Deadline) -> Result<()> {
+        Ok(())
+    }
 
     /// Waits until the app has processed all that was sent, where the platform can tell.
     fn flush(&mut self, deadline: &Deadline) -> Result<()>;

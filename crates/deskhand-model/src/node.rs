@@ -233,6 +233,16 @@ impl Node {
         }
     }
 
+    /// The first that fits, of itself and its descendants.
+    pub fn find(&self, fits: &impl Fn(&Self) -> bool) -> Option<&Self> {
+        if fits(self) { Some(self) } else { self.children.iter().find_map(|child| child.find(fits)) }
+    }
+
+    /// Whether it or a descendant fits.
+    pub fn any(&self, fits: impl Fn(&Self) -> bool) -> bool {
+        self.find(&fits).is_some()
+    }
+
     /// Everything that it shows in words.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         [Some(&self.name), self.value.as_ref(), Some(&self.placeholder)].into_iter().flatten().map(String::as_str)
@@ -254,6 +264,14 @@ impl Node {
     pub fn is_interactive(&self) -> bool {
         self.role.is_control() || self.is(States::CLICKABLE | States::SELECTABLE | States::CHECKABLE)
     }
+}
+
+/// Whether two words would run together if these texts were joined.
+pub fn needs_space_between(first: &str, second: &str) -> bool {
+    // Scripts from here on are written without spaces.
+    const CJK: char = '\u{2e80}';
+    let is_spaced = |edge: char| edge.is_alphanumeric() && edge < CJK;
+    first.ends_with(is_spaced) && second.starts_with(is_spaced)
 }
 
 /// A number as a person would write it: no trailing zeros, and no noise from single precision.

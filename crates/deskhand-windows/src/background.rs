@@ -254,10 +254,6 @@ impl InputSession for BackgroundSession {
         if self.is_translating { self.await_translation() } else { self.os.wait_until_handled(self.window) }
     }
 
-    fn check_text(&mut self, _: &str, _: &Deadline) -> Result<()> {
-        Ok(())
-    }
-
     fn has_sent(&self) -> bool {
         self.sent
     }

@@ -91,6 +91,7 @@ pub fn describe_item(os: &Os, list: Hwnd, index: usize, element: Element, window
     let (x, y) = os.to_client(list, Point::new(0, 0));
     let mut states = States::SELECTABLE | States::WANTS_ACTION;
     states.set(States::SELECTED, os.send_message(list, LB_GETSEL, index, 0)? > 0);
+    states.set(States::DISABLED, os.has_style(list, WS_DISABLED));
     let (name, bounds) =
         (item_text(os, list, false, index)?.unwrap_or_default(), place.moved(-x, -y).in_window(window.bounds));
     Ok(Some(Node { name, states, bounds: Some(bounds), ..Node::new(element, Role::ListItem) }))
@@ -206,18 +207,16 @@ fn choose(os: &Os, combobox: Hwnd, label: &str) -> Result<Sent> {
     let options = texts.collect::<Result<Option<Vec<_>>>>()?.unwrap_or_default();
     // An app may draw the options itself, or add them only when the list opens.
     let are_all_known = !options.is_empty() && count <= MAX_OPTIONS;
-    match options.iter().position(|option| option.trim() == label) {
-        Some(index) => outcome(
+    match Vec::from_iter((0..options.len()).filter(|index| options[*index].trim() == label))[..] {
+        [index] => outcome(
             os.send_message(combobox, CB_SETCURSEL, index, 0)
                 .and_then(|_| notify(os, combobox, CBN_SELENDOK))
                 .and_then(|_| notify(os, combobox, CBN_SELCHANGE)),
         ),
-        None if !are_all_known => Ok(Sent::No),
-        None if kind(os, combobox).is_some_and(|(_, states)| states.contains(States::EDITABLE)) => Ok(Sent::No),
-        None => {
-            let message = format!("There is no option {label:?}. There are: {:?}.", &options[..options.len().min(40)]);
-            Err(Code::ElementNotFound.error(message, "Give one of those."))
-        }
+        [] if !are_all_known => Ok(Sent::No),
+        [] if kind(os, combobox).is_some_and(|(_, states)| states.contains(States::EDITABLE)) => Ok(Sent::No),
+        [] => Err(Error::no_such_option(label, &options[..options.len().min(40)])),
+        ref several => Err(Error::ambiguous_option(label, several.len())),
     }
 }
 

@@ -231,10 +231,6 @@ impl InputSession for ForegroundSession {
         self.os.wait_until_handled(self.window)
     }
 
-    fn check_text(&mut self, _: &str, _: &Deadline) -> Result<()> {
-        Ok(())
-    }
-
     fn has_sent(&self) -> bool {
         self.sent
     }

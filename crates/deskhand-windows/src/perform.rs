@@ -4,7 +4,7 @@ use crate::classes::needs_foreground;
 use crate::element::Uia;
 use crate::os::Os;
 use crate::patterns::{self, Surroundings};
-use crate::reader::{ElementHandle, Reader, find};
+use crate::reader::{ElementHandle, Reader};
 use crate::system::{Hwnd, PatternCall};
 use crate::{controls, desktops, rows, shield, uia};
 use deskhand_backend_util::Workers;
@@ -81,8 +81,7 @@ fn plan(reader: &Reader, node: &Node, handle: &ElementHandle, action: Action) ->
     let Some(mut element) = handle.refresh()? else { return Ok(None) };
     if action == Action::Dismiss {
         let toast = reader.read()?.window;
-        let button =
-            find(&toast, &|node| node.identifier == "DismissButton").and_then(|button| button.element.native());
+        let button = toast.find(&|node| node.identifier == "DismissButton").and_then(|button| button.element.native());
         let Some(ElementHandle::Uia(button)) = button else { return Ok(None) };
         return Ok(Some((button.clone(), PatternCall::Invoke)));
     }

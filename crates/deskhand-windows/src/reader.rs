@@ -52,10 +52,6 @@ fn tolerated<T: Default>(result: Result<T>) -> Result<T> {
     }
 }
 
-pub fn find<'a>(node: &'a Node, fits: &impl Fn(&Node) -> bool) -> Option<&'a Node> {
-    if fits(node) { Some(node) } else { node.children.iter().find_map(|child| find(child, fits)) }
-}
-
 impl Reader {
     /// One call for the whole tree is many times faster than one for each element, but cannot be cut short. So it gets
     /// a part of the time, and is not tried again where it has run out.
@@ -111,7 +107,7 @@ impl Reader {
             |node: &Node| matches!(node.element.native(), Some(ElementHandle::Control(_))) && node.role == Role::Group;
         loop {
             let window = walk(self, self.top(Hwnd::of(&self.window))?, self.window.content(), &self.request, deadline)?;
-            let degraded = if is_whole && self.should_have_page() && find(&window, &filled).is_none() {
+            let degraded = if is_whole && self.should_have_page() && !window.any(filled) {
                 if short_deadline.sleep(TREE_BUILD_TIMEOUT / 6).is_ok() {
                     continue;
                 }
@@ -119,7 +115,7 @@ impl Reader {
                 let hint = "Read it again. If it stays empty, run `deskhand app relaunch`, or uncover the window.";
                 Some(Code::NotSupported.error(message, hint).kind(ErrorKind::NotReady))
             } else {
-                let is_empty = is_whole && find(&window, &|node| node.role != Role::Window && !opaque(node)).is_none();
+                let is_empty = is_whole && !window.any(|node| node.role != Role::Window && !opaque(node));
                 let message = "The window exposes no accessible content.";
                 is_empty.then(|| Code::NotSupported.error(message, "Use a picture and --at."))
             };

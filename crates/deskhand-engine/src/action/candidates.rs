@@ -116,7 +116,7 @@ impl Baseline {
     /// Whether a change is in the browser around the page that got the input. A browser shows figures and hints there
     /// at any time. Only a new title, a tab or a whole prompt is a response to the page.
     fn is_browser_chrome(&self, change: Change, all: &[Change], old: &View, new: &View) -> bool {
-        let in_page = |(view, index): (&View, usize)| view.is_within(index, |node| node.is(States::PAGE));
+        let in_page = |(view, index): (&View, usize)| view.is_in_page(index);
         let subject = self.subject.as_ref().and_then(|subject| self.state.views[0].find(subject));
         let comes_or_goes = |other: &&Change| other.comes_or_goes() && !in_page(other.place(old, new));
         let is_response = || match change {
@@ -166,7 +166,7 @@ impl<'a> Layout<'a> {
         let view = self.view;
         let row = view.find(site).filter(|row| view.parent(*row) != 0)?;
         let is_ours = self.subject.is_some_and(|subject| view.subtree(row).contains(&subject));
-        (!is_ours && !view.is_within(row, |node| node.is(States::PAGE))).then(|| view[view.parent(row)].element.clone())
+        (!is_ours && !view.is_in_page(row)).then(|| view[view.parent(row)].element.clone())
     }
 }
 

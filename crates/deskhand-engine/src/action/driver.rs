@@ -201,9 +201,7 @@ impl<'a> Driver<'a> {
         if sent != Sent::No {
             self.unanswered |= sent == Sent::Maybe;
             self.route = Some(Route::Accessibility);
-            let is_delayed = |index| {
-                self.view()[index].role == Role::Button || self.view().is_within(index, |node| node.is(States::PAGE))
-            };
+            let is_delayed = |index| self.view()[index].role == Role::Button || self.view().is_in_page(index);
             self.awaits_press = action == Action::Press && self.view().find(element).is_some_and(is_delayed);
         }
         Ok(sent != Sent::No)

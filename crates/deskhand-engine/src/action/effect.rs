@@ -26,10 +26,11 @@ pub struct Decision {
 /// With `strict`, an effect that cannot be verified is an error.
 pub fn classify(observed: Observed, strict: bool) -> Decision {
     let Observed { verdict, evidence, until, has_caught_up, unanswered, crashed } = observed;
-    let reached = until == Until::Reached;
+    // A crash makes everything go, and undoes what had been read back.
+    let reached = until == Until::Reached && !crashed;
     let evidence = if crashed { Vec::new() } else { evidence };
     let (effect, mut evidence, failure) = match verdict {
-        Verdict::Met => (Effect::Confirmed, vec![Evidence::Readback], None),
+        Verdict::Met if !crashed => (Effect::Confirmed, vec![Evidence::Readback], None),
         Verdict::Unmet(_, found) if !has_caught_up => {
             let why = format!("The app is still busy, so the input may yet take effect. So far: {found}");
             (Effect::Unverifiable, Vec::new(), Some((ErrorKind::AppBusy, why)))

@@ -1,6 +1,6 @@
 use crate::desktop::Desktop;
 use crate::tree::view::View;
-use deskhand_model::{Code, Element, ElementSource, ErrorKind, Node, Read, Result, States, Window};
+use deskhand_model::{Code, Element, ElementSource, ErrorKind, Node, Read, Result, Window};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,7 +40,7 @@ impl LiveView {
             let window = desktop.window(self.view.window.id)?.ok_or_else(Window::closed)?;
             desktop.trees().read(&window, &self.request(), after_input)
         };
-        let is_in_page = |index| self.view.is_within(index, |outer| outer.is(States::PAGE));
+        let is_in_page = |index| self.view.is_in_page(index);
         let is_missing = |fresh: &View| {
             self.pinned.iter().any(|own| self.view.find(own).is_some_and(is_in_page) && fresh.find(own).is_none())
         };

@@ -51,4 +51,4 @@ pub use new_window::report_new_window;
 pub use pending::PendingAction;
 pub use prepare::Requirement;
 pub use readback::{Readback, Verdict, click_readback, state_readback};
-pub use until::Conditions;
+pub use until::{Conditions, Until};

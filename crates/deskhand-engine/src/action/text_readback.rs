@@ -103,7 +103,7 @@ impl Expectation {
     }
 
     pub fn is_in_page(&self) -> bool {
-        self.view.find(self.element()).is_some_and(|at| self.view.is_within(at, |own| own.is(States::PAGE)))
+        self.view.find(self.element()).is_some_and(|at| self.view.is_in_page(at))
     }
 
     /// Whether the field has added an ending of its own and selected it, for the next key to replace.

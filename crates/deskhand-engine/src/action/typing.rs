@@ -139,7 +139,7 @@ pub fn type_text(driver: &mut Driver, text: &str, mode: TypingMode, delay: Durat
 }
 
 /// Text that arrives after all is not the whole of what was asked for.
-fn withheld(mut readback: Readback, key: Key) -> Readback {
+pub(super) fn withheld(mut readback: Readback, key: Key) -> Readback {
     Box::new(move |desktop, view| {
         let (effect, found) = match readback(desktop, view)? {
             Verdict::Unmet(Effect::Unverifiable, found) => (Effect::Partial, found),
@@ -188,7 +188,7 @@ pub fn text_part(driver: &Driver, element: Element) -> Element {
 /// A combobox's field is its child, or is in a box with the button that opens the list.
 pub fn field_of(view: &View, combobox: usize) -> Option<usize> {
     let child = |parent: usize, role: Role| view.children(parent).find(|child| view[*child].role == role);
-    let is_native = !view.is_within(combobox, |node| node.is(States::PAGE));
+    let is_native = !view.is_in_page(combobox);
     let frame = child(combobox, Role::Group).filter(|frame| is_native && child(*frame, Role::Button).is_some());
     child(combobox, Role::TextField).or_else(|| child(frame?, Role::TextField))
 }
@@ -227,8 +227,14 @@ fn type_without_readback(driver: &mut Driver, text: &str, mode: TypingMode, dela
         focus(driver, &subject, Gesture::Keys)?;
     }
     let Some(cell) = cell else { return drawn_typing::send(driver, text, delay).map(Typed::Sent) };
-    send_text(driver, text, delay)?;
     let entered = text.split(['\n', '\t']).next().unwrap_or_default().to_owned();
+    // Only the first cell is read back. If it holds its part already, that says nothing of the other cells.
+    let is_telling = text.trim_end_matches(['\n', '\t']) == entered
+        || driver.view().node(&cell).is_none_or(|node| node.value.as_ref() != Some(&entered));
+    send_text(driver, text, delay)?;
+    if !is_telling {
+        return Ok(Typed::Sent(None));
+    }
     // A formula or a date shows as something else than what was typed.
     Ok(Typed::Sent(Some(Box::new(move |_, view| {
         Ok(Verdict::met_if(view.node(&cell).is_some_and(|node| node.value.as_ref() == Some(&entered))))

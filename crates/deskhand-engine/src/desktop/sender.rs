@@ -93,11 +93,13 @@ impl<'a> Sender<'a> {
 
     /// Moves a window to the current workspace before an action. It is safe to repeat, and so does not count as input.
     pub fn bring_to_space(&self, window: &Window, index: u32) -> Result<()> {
+        self.0.check_pause()?;
         self.0.backend.arrange(window, Arrange::MoveToSpace(index), &self.0.deadline)
     }
 
     /// Shows another workspace for the length of an action. It is undone, and so does not count as input.
     pub fn visit_space(&self, index: u32, home: u32) -> Result<WorkspaceVisit<'a>> {
+        self.0.check_pause()?;
         let visit = WorkspaceVisit { backend: self.0.backend, deadline: self.0.deadline.clone(), home };
         self.0.backend.switch_space(index, &self.0.deadline).map(|()| visit)
     }
@@ -137,6 +139,7 @@ impl<'a> Sender<'a> {
     }
 
     pub fn open_tab(&self, link: &BrowserLink) -> Result<String> {
+        self.0.check_pause()?;
         match link.browser.open_tab(&self.0.deadline) {
             Err(error) if error.code == Code::NotSupported => Err(error),
             opened => {

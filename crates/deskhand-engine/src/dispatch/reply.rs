@@ -96,9 +96,8 @@ impl Finished {
         let Outcome { text, summary: Summary { error: Some(error), effect, .. }, .. } = &self.outcome else {
             return String::new();
         };
-        let caution = if self.sent { " Input was sent: look before you retry." } else { "" };
         let effect = effect.filter(|_| text.is_empty()).map_or_else(|| "error".into(), |effect| effect.to_string());
-        format!("{effect} {error}\nhint: {}{caution}", error.hint)
+        error_text(&effect, error, self.sent)
     }
 
     /// A step's envelope has no `command`.
@@ -117,6 +116,11 @@ impl Finished {
         let (text, exit) = (std::mem::take(&mut self.outcome.text), self.exit);
         Reply { envelope: json!(self.into_envelope(Some(command.into()))), text, stderr, exit }
     }
+}
+
+fn error_text(label: &str, error: &Error, sent: bool) -> String {
+    let caution = if sent { " Input was sent: look before you retry." } else { "" };
+    format!("{label} {error}\nhint: {}{caution}", error.hint)
 }
 
 impl Reply {
@@ -150,7 +154,8 @@ impl Reply {
     pub fn fail(&mut self, error: Error) {
         let sent = self.envelope.get("effect").is_some_and(|effect| *effect != json!(Effect::Refused));
         (self.envelope["success"], self.envelope["error"]) = (false.into(), json!(ErrorReport::new(&error, sent)));
-        (self.stderr, self.exit) = (format!("error {error}\nhint: {}", error.hint), 1);
+        self.stderr = format!("{}\n{}", self.stderr, error_text("error", &error, sent)).trim_start().into();
+        self.exit = 1;
     }
 }
 

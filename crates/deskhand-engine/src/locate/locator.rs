@@ -184,7 +184,7 @@ impl Locator {
             let near = self.scope.near.as_ref().map(|text| near::nearest(&view, &matches, text));
             // A bare name may be in the far rows of a table, which are read only when nothing nearer has it.
             let has_more = |index: usize| {
-                let is_searched = || view.is_filtered() && view.is_within(index, |node| node.is(States::PAGE));
+                let is_searched = || view.is_filtered() && view.is_in_page(index);
                 (view[index].off_screen > 0 && !is_searched()) || view[index].is(States::PARTIAL)
             };
             let further = request.reach == Reach::Widgets && (0..view.len()).any(has_more);

@@ -125,7 +125,8 @@ impl Click {
         let entry_states = |entries: &[Node]| Some(follow(entries, self.path.as_ref()?).ok()??.states);
         let has_toggled = |now: &StatusItem| {
             let fresh = cx.desktop.within(RESPONSE_TIMEOUT).system().status_menu(now);
-            fresh.is_ok_and(|fresh| entry_states(&fresh) != entry_states(entries))
+            // An item that does not answer has no menu.
+            fresh.is_ok_and(|fresh| !fresh.is_empty() && entry_states(&fresh) != entry_states(entries))
         };
         cx.deadline().at_most(RESPONSE_TIMEOUT).poll(POLL, || {
             let windows = windows_of(cx, item)?;

@@ -53,6 +53,10 @@ impl Op for Down {
     const SPEC: Spec = Spec::action("pointer down", &["pointer down --at 40,40"]);
     type Output = InputReport;
 
+    fn check(&self) -> Result<Duration> {
+        self.element.check().map(|()| self.action_args.time())
+    }
+
     fn run(self, cx: &CallContext) -> Result<InputReport> {
         let target = locate::target_at(cx, &self.target, self.point.at, self.point.coords)?;
         let mut action = PendingAction::begin(cx, &target, &self.action_args, &self.element, Requirement::Enabled)?;
@@ -77,6 +81,10 @@ impl Op for Down {
 impl Op for Up {
     const SPEC: Spec = Spec::action("pointer up", &["pointer up"]);
     type Output = InputReport;
+
+    fn check(&self) -> Result<Duration> {
+        self.element.check().map(|()| self.action_args.time())
+    }
 
     fn run(mut self, cx: &CallContext) -> Result<InputReport> {
         let none_down = || {

@@ -52,9 +52,6 @@ impl Op for Type {
     }
 
     fn check(&self) -> Result<Duration> {
-        if self.stdin {
-            return Err(Code::InvalidArgs.error("Only the command line has a standard input.", "Give the text itself."));
-        }
         self.element.check()?;
         /// A password manager may have to be unlocked, and a page is checked before each key.
         const SECRET_TIME: Duration = Duration::from_secs(40);

@@ -54,11 +54,3 @@ pub fn blot(picture: &mut Picture, area: Rect<OnScreen>) {
     let part = Rect::new(pixels(part.x), pixels(part.y), pixels(part.width) + 1, pixels(part.height) + 1);
     fill(picture, part, [128, 128, 128, 255]);
 }
-
-/// `part` must fit.
-pub fn paste(picture: &mut Picture, at: Point<InPicture>, part: &Picture) {
-    let lines = picture.rgba.chunks_mut(picture.width as usize * 4).skip(at.y as usize);
-    for (line, own) in lines.zip(part.rgba.chunks(part.width as usize * 4)) {
-        line[at.x as usize * 4..][..own.len()].copy_from_slice(own);
-    }
-}

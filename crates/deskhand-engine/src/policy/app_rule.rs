@@ -66,7 +66,8 @@ impl AppRule {
 }
 
 fn has(program: &Program, name: &str) -> bool {
-    program.names.iter().any(|own| own.eq_ignore_ascii_case(name))
+    let name = name.to_lowercase();
+    program.names.iter().any(|own| own.to_lowercase() == name)
 }
 
 fn is_part_of_any(name: &str, installed: &[Program]) -> bool {
@@ -82,4 +83,10 @@ fn programs_meant<'a>(name: &str, installed: &'a [Program]) -> Vec<&'a Program> 
     let is_near =
         |own: &String| own.len().abs_diff(name.len()) <= 1 && strsim::osa_distance(&own.to_lowercase(), name) == 1;
     installed.iter().filter(|program| program.names.iter().any(is_near)).collect()
+}
+
+#[test]
+fn a_menu_name_denies_its_app_in_any_alphabet() {
+    let installed = [Program::new(vec!["Файлы".into(), "nautilus".into()], true)];
+    assert!(AppRule("Файлы".into()).may_mean(&["nautilus".into()], &installed));
 }

@@ -41,8 +41,12 @@ pub struct Given<'a> {
 impl Given<'_> {
     /// A value, or each item of a list, as text.
     pub fn words_of(value: &Value) -> impl Iterator<Item = String> {
-        items(value).iter().map(|item| item.as_str().map_or_else(|| item.to_string(), String::from))
+        items(value).iter().map(word_of)
     }
+}
+
+pub fn word_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
 /// The words that a parameter takes, if it takes only some.

@@ -34,7 +34,7 @@ pub fn of(folder: &Path, frames: &[Frame], (width, height): (u32, u32)) -> Resul
         let picture = decode_png(&std::fs::read(folder.join(&frame.file)).map_err(Error::internal)?)?;
         let side = shrunk(frame.width.max(frame.height) as i32).max(1) as u32;
         draw::write(&mut sheet, Point::new(x, y), &format!("#{} {:.1}s", index + 1, frame.time_ms as f64 / 1000.0), 2);
-        draw::paste(&mut sheet, Point::new(x, y + CAPTION), &scaled(picture, side)?);
+        sheet.paste(&scaled(picture, side)?, x.into(), (y + CAPTION).into());
         if index > 0 {
             let Rect { x: left, y: top, width, height, .. } = frame.changed;
             let around = Rect::new(shrunk(left) - 3, shrunk(top) - 3, shrunk(width) + 6, shrunk(height) + 6);

@@ -69,7 +69,7 @@ fn split(mut rest: &str) -> Vec<String> {
 
 /// After a line if one ends in the later half of the page, or else after a word.
 fn page_end(text: &str) -> usize {
-    let room = &text[..(0..=PAGE_BYTES.min(text.len())).rfind(|end| text.is_char_boundary(*end)).unwrap_or_default()];
+    let room = &text[..text.floor_char_boundary(PAGE_BYTES)];
     let after_last = |separator| room.rfind(separator).filter(|at| *at > PAGE_BYTES / 2).map(|at| at + 1);
     match room.match_indices('\n').nth(PAGE_LINES - 1) {
         Some((at, _)) => at + 1,

@@ -5,7 +5,7 @@
 
 use crate::tree::diff::{Change, diff_without_focus};
 use crate::tree::view::View;
-use deskhand_model::{Element, States};
+use deskhand_model::Element;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -185,10 +185,8 @@ pub fn sites(before: &View, after: &View, changes: &[Change]) -> Vec<Element> {
     // An empty wrapper is a row that was read while being added or removed, and so is not a site. In a page it is one:
     // it is where a text is being replaced.
     let elements = |view: &'_ View| -> HashSet<Element> {
-        let has_content = |index: &usize| {
-            view.subtree(*index).any(|inner| view.is_shown(inner))
-                || view.is_within(*index, |node| node.is(States::PAGE))
-        };
+        let has_content =
+            |index: &usize| view.subtree(*index).any(|inner| view.is_shown(inner)) || view.is_in_page(*index);
         (0..view.len()).filter(has_content).map(|index| view[index].element.clone()).collect()
     };
     let (old, new) = (elements(before), elements(after));

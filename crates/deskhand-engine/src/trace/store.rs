@@ -5,6 +5,7 @@ use crate::files::{self, StateDir};
 use crate::picture::{self, Format, Image};
 use crate::text::word;
 use deskhand_model::{Code, ErrorKind, Hint, Picture, Result};
+use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::fs::{self, File};
@@ -79,7 +80,8 @@ impl Trace {
     /// The records as they were stored, sorted by when they began, and how many lines were damaged.
     pub fn read(state: &Path, session: &str) -> Result<(Vec<Value>, usize)> {
         let bytes = fs::read(Self::of(state, session).0.join(RECORDS)).map_err(|_| {
-            let known = files::entries(&StateDir::Traces.within(state)).into_iter().map(|(name, _)| word(&name));
+            let folders = files::entries(&StateDir::Traces.within(state));
+            let known = folders.iter().map(|(name, _)| word(&percent_decode_str(name).decode_utf8_lossy()));
             let hint = match known.collect::<Vec<_>>().join(", ") {
                 none if none.is_empty() => {
                     Hint::from("Only a named session has one: pass --session NAME to your commands.")

@@ -2,7 +2,7 @@
 
 use super::view::View;
 use crate::text::{beside, tidy};
-use deskhand_model::Role;
+use deskhand_model::{Role, needs_space_between};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Case {
@@ -49,11 +49,8 @@ pub fn phrases(view: &View, root: usize, phrase: &str, case: Case) -> Vec<Phrase
 /// Adds words to a line, and returns its new length. Names are trimmed, so nothing tells whether a space stood beside a
 /// link. A line therefore has spaces only where two words would otherwise run together.
 fn append(line: &mut String, text: &str) -> usize {
-    // Scripts from here on are written without spaces.
-    const CJK: char = '\u{2e80}';
-    let needs_space = |edge: char| edge.is_alphanumeric() && edge < CJK;
     for word in text.split_whitespace() {
-        if line.ends_with(needs_space) && word.starts_with(needs_space) {
+        if needs_space_between(line, word) {
             line.push(' ');
         }
         line.push_str(word);

@@ -4,7 +4,7 @@ use super::inline::{self, Case};
 use super::ocr::lookalike::{Extent, may_say};
 use super::view::View;
 use crate::text::{beside, tidy};
-use deskhand_model::{Role, States};
+use deskhand_model::Role;
 
 /// How much of an element's text a part of it is, given the characters beside it. `None` if it cuts a number short:
 /// "Item 1" never means "Item 12".
@@ -82,8 +82,7 @@ fn are_in_other_rows(view: &View, container: usize, first: usize, second: usize)
     let columns = |row: usize| {
         let mut cells = view.children(row).map(|cell| view[cell].bounds.filter(|_| view[cell].role == Role::Group));
         let (one, two) = (cells.next()??, cells.next()??);
-        (one.y == two.y && one.x != two.x && view.is_within(row, |outer| outer.is(States::PAGE)))
-            .then_some((one.x, two.x))
+        (one.y == two.y && one.x != two.x && view.is_in_page(row)).then_some((one.x, two.x))
     };
     row(first)
         .zip(row(second))

@@ -32,7 +32,7 @@ impl Candidates {
         for index in (1..view.len()).rev() {
             let node = &view[index];
             // A page's progress bar does not expose the text drawn on it.
-            let hides_words = node.role == Role::Progress && view.is_within(index, |outer| outer.is(States::PAGE));
+            let hides_words = node.role == Role::Progress && view.is_in_page(index);
             let describes = describes_itself(node, has_content[index]) && !hides_words;
             let is_decoration = matches!(node.role, Role::ScrollBar | Role::Separator);
             has_content[view.parent(index)] |= has_content[index] || describes;
@@ -42,10 +42,9 @@ impl Candidates {
                 let place = if unplaced { view[view.parent(index)].visible } else { node.visible };
                 // Around a sheet lie its row numbers and column letters.
                 let reach = if node.is(States::SHEET) { SHEET_HEADERS } else { OVERHANG };
-                let with_headers =
-                    |place: Rect<InWindow>| grown(place, OVERHANG).union(place.moved(-reach, -reach / 2));
+                let with_headers = |place: Rect<InWindow>| place.grown(OVERHANG).union(place.moved(-reach, -reach / 2));
                 candidates.described.extend(place.map(with_headers));
-                if node.role.is_two_state() && view.is_within(index, |outer| outer.is(States::PAGE)) {
+                if node.role.is_two_state() && view.is_in_page(index) {
                     candidates.described.extend(place.map(|place| with_label(place, &node.name)));
                 }
             } else if view.subtree(root).contains(&index) && node.visible.is_some_and(fits_text) {
@@ -68,7 +67,7 @@ impl Candidates {
 
     /// The parts of the window whose pixels are needed. A corner is detected from the pixels around it.
     pub fn parts_to_capture(&self, view: &View) -> Vec<Rect<InWindow>> {
-        self.areas(view).into_iter().map(|area| grown(area, 1)).collect()
+        self.areas(view).into_iter().map(|area| area.grown(1)).collect()
     }
 
     pub fn is_silent(&self, index: usize) -> bool {
@@ -212,12 +211,8 @@ fn extent_of(mark: &Mark, host: &Node) -> Rect<InWindow> {
 
 /// On a canvas, anything but its border counts.
 fn counts_in(mark: &Mark, node: &Node) -> bool {
-    let is_inside = |own| grown(own, -8).intersect(mark.bounds).is_some();
+    let is_inside = |own: Rect<InWindow>| own.grown(-8).intersect(mark.bounds).is_some();
     mark.is_substantial() || (node.role == Role::Canvas && node.visible.is_some_and(is_inside))
-}
-
-fn grown(rect: Rect<InWindow>, by: i32) -> Rect<InWindow> {
-    Rect::new(rect.x, rect.y, rect.width.saturating_add(2 * by), rect.height.saturating_add(2 * by)).moved(-by, -by)
 }
 
 /// Joins the marks of each host that lie close together, or all of them if they would make many rows.
@@ -227,7 +222,7 @@ fn merged(marks: Vec<(usize, Rect<InWindow>)>) -> Vec<(usize, Rect<InWindow>)> {
         for (host, mut bounds) in marks {
             while let Some(near) = regions
                 .iter()
-                .position(|(own, other)| *own == host && grown(bounds, distance).intersect(*other).is_some())
+                .position(|(own, other)| *own == host && bounds.grown(distance).intersect(*other).is_some())
             {
                 bounds = bounds.union(regions.remove(near).1);
             }

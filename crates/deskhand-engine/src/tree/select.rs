@@ -7,6 +7,11 @@ use super::view::View;
 use crate::text::{likeness, tidy, without_mnemonic};
 use deskhand_model::{Filter, Node, Reach, Read, Role, parse_cell};
 
+/// A label's colon is not part of the name that a person would give.
+fn is_name(text: &str, name: &str) -> bool {
+    text == name || text.strip_suffix(':').is_some_and(|bare| bare.trim_end() == name)
+}
+
 impl Selector {
     /// The read that would find every match.
     pub fn read(&self) -> Read {
@@ -44,10 +49,10 @@ impl Selector {
         }
     }
 
-    /// Whether a text is the name as it was written. A label's colon is not part of the name that a person would give.
+    /// Whether a text is the name as it was written.
     pub fn is_spelled_as(&self, text: &str) -> bool {
         let name = tidy(self.words());
-        name.is_empty() || text == name || text.strip_suffix(':').is_some_and(|bare| bare.trim_end() == name)
+        name.is_empty() || is_name(text, &name)
     }
 
     /// What accessibility describes comes first.
@@ -69,8 +74,7 @@ impl Selector {
     fn described_matches(&self, view: &View, root: usize) -> Vec<usize> {
         let described = || view.descendants(root).filter(|index| !view[*index].is_ocr());
         let name = tidy(self.words());
-        let named =
-            |node: &Node| node.name == name || node.name.strip_suffix(':').is_some_and(|bare| bare.trim_end() == name);
+        let named = |node: &Node| is_name(&node.name, &name);
         let fits = |node: &Node| match self {
             Self::Role(role, _) => node.role == *role && (name.is_empty() || named(node)),
             Self::Identifier(identifier) => node.identifier == *identifier,

@@ -188,6 +188,10 @@ impl View {
         std::iter::once(index).chain(self.ancestors(index)).any(|outer| kind(&self[outer]))
     }
 
+    pub fn is_in_page(&self, index: usize) -> bool {
+        self.is_within(index, |node| node.is(States::PAGE))
+    }
+
     /// The element itself if it is a row, or the nearest row around it.
     pub fn row_of(&self, index: usize) -> Option<usize> {
         item::row_of(&self.items, index)

@@ -73,6 +73,21 @@ fn a_crash_does_not_confirm_but_quitting_does() {
 }
 
 #[test]
+fn a_crash_meets_no_condition_and_voids_a_readback() {
+    for (input, line) in [("press Save", "click Save --until-gone Unsaved"), ("key return", "type x --return")] {
+        let app = FakeApp::new("textfield Name [focused]\nbutton Save\ntext Unsaved").on(input, |ui| ui.exit());
+        assert_eq!(Harness::with(app).run(line).effect(), "unverifiable", "{line}");
+    }
+}
+
+#[test]
+fn a_value_that_was_there_before_does_not_confirm_another() {
+    let run = |outline, line| Harness::with(FakeApp::new(outline).ignoring_input()).run(line).effect().to_owned();
+    assert_eq!(run("slider Size = 1,000", "set-value 1 --on slider:Size"), "unverifiable");
+    assert_eq!(run("table Sheet [sheet]\n  cell A1 = 6 [focused]", "type '6\t7\n' --on cell:A1"), "unverifiable");
+}
+
+#[test]
 fn the_shortcut_for_quitting_explains_an_end_whose_status_is_unknown() {
     for (chord, effect) in [("ctrl+q", "confirmed"), ("ctrl+r", "unverifiable")] {
         let app = FakeApp::new(FORM).on(&format!("key {chord}"), |ui| ui.exit());

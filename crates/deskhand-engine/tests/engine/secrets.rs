@@ -59,6 +59,19 @@ fn it_is_typed_read_back_and_shown_by_its_name() {
 }
 
 #[test]
+fn it_is_never_pasted_where_other_text_would_be() {
+    let pastes = |what: &str| {
+        let harness = Harness::with(FakeApp::new("textfield Key [multiline wants_input]"));
+        let secrets = json!({"secrets": [{"name": "pw", "app": "App", "value": "with a\ttab in it"}]});
+        harness.run(&format!("--config='{secrets}' type {what} --on textfield:Key"));
+        let input = harness.input();
+        assert!(!input.is_empty());
+        input.contains(&"key ctrl+v".into())
+    };
+    assert_eq!([pastes("'any\ttext'"), pastes("--secret pw")], [true, false]);
+}
+
+#[test]
 fn another_app_gets_nothing_whatever_its_title_or_a_part_of_its_name() {
     let harness = Harness::with(FakeApp::new("textfield Key [focused]").named("app.other", "App"));
     for line in ["type --secret pw", "type --secret pw --on textfield:Key --clear"] {

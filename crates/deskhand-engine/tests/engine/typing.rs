@@ -49,6 +49,17 @@ fn a_return_that_was_withheld_is_reported() {
 }
 
 #[test]
+fn a_step_that_is_not_valid_stops_its_batch_before_any_input() {
+    for step in
+        [r#"{"op":"paste","stdin":true}"#, r#"{"op":"type","stdin":true}"#, r#"{"op":"pointer_down","near":"A"}"#]
+    {
+        let harness = Harness::with(FakeApp::new("textfield Name [focused]"));
+        let reply = harness.run(&format!(r#"batch '[{{"op":"press","keys":"a"}},{step}]'"#));
+        assert_eq!((reply.error(), harness.input()), ("INVALID_ARGS".into(), vec![]), "{step}");
+    }
+}
+
+#[test]
 fn lone_modifiers_make_a_chord_with_the_next_key() {
     let harness = Harness::with(FakeApp::new("textfield Name [focused]"));
     harness.run("press ctrl shift s a");

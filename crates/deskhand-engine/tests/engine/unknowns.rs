@@ -19,6 +19,22 @@ fn a_file_may_be_written_after_its_dialog_has_closed() {
 }
 
 #[test]
+fn the_answer_to_a_file_dialog_waits_for_its_condition() {
+    for (awaited, effect, error) in [("Packed", "confirmed", ""), ("Never", "unverifiable", "TIMEOUT/until")] {
+        let app = FakeApp::new("button New\ntext Idle")
+            .on("press New", |ui| ui.open_dialog("New", "textfield Name\nlist Files\nbutton Cancel\nbutton Save"))
+            .on("press Save", |ui| {
+                ui.in_window(deskhand_model::WindowId(1)).after(millis(8000), |ui| ui.rename("Idle", "Packed"));
+                ui.close_window();
+            });
+        let harness = Harness::with(app);
+        harness.run("click button:New");
+        let reply = harness.run(&format!("dialog file --path a.tar --until text:{awaited}"));
+        assert_eq!((reply.effect(), &*reply.error()), (effect, error));
+    }
+}
+
+#[test]
 fn a_dialog_that_shows_no_field_for_a_path_is_refused() {
     let harness = Harness::with(FakeApp::new("list Files\nbutton Add").kind(Kind::Dialog));
     let reply = harness.run("dialog file --path .");

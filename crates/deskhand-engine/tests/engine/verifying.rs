@@ -21,6 +21,17 @@ fn absence_from_a_list_that_leaves_apps_out_proves_nothing() {
 }
 
 #[test]
+fn an_element_in_a_dialog_beside_the_window_is_not_gone() {
+    let harness = Harness::with(FakeApp::new("button OK"));
+    harness.desktop.script(1, |ui| {
+        let dialog = ui.open_window("Find", "button Replace");
+        (dialog.kind, dialog.parent) = (deskhand_model::Kind::Dialog, Some(WindowId(1)));
+    });
+    assert_eq!(status(&harness, "--on button:Replace --gone"), "unsatisfied");
+    assert_eq!(status(&harness, "--on button:Replace"), "satisfied");
+}
+
+#[test]
 fn the_absence_of_an_app_that_nothing_knows_comes_with_a_caution() {
     let harness = Harness::with(FakeApp::new("button OK").named("text-editor", "Notes"));
     harness.desktop.install(FakeApp::new("button OK").named("image-viewer", "Viewer"));

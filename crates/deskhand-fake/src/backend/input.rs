@@ -94,10 +94,6 @@ impl InputSession for Session {
         if matches!(event, InputEvent::KeyUp(_)) { Ok(()) } else { delivered }
     }
 
-    fn check_text(&mut self, _: &str, _: &Deadline) -> Result<()> {
-        Ok(())
-    }
-
     fn flush(&mut self, _: &Deadline) -> Result<()> {
         Ok(())
     }

@@ -171,7 +171,10 @@ pub fn names(pid: u32) -> Vec<String> {
     let line = String::from_utf8_lossy(&line);
     // Chromium rewrites its arguments into one string.
     let mut words = line.split(['\0', ' ']).map(PathBuf::from);
-    let (started_as, script) = (words.next(), words.next());
+    let started_as = words.next();
+    // After these two flags comes code, not a script.
+    let mut arguments = words.take_while(|word| word != "-c" && word != "-e");
+    let script = arguments.find(|word| !word.to_string_lossy().starts_with('-'));
     let file_name = |path: &Path| path.file_name().map(|name| name.to_string_lossy().into_owned());
     let program = program(pid);
     let others = if program.as_deref().is_some_and(is_interpreter) { [script, None] } else { [started_as, program] };
@@ -207,7 +210,7 @@ pub fn command(pid: u32, caller: &Caller) -> Option<(Vec<String>, Caller)> {
     }
 
     let mut own = Caller { folder: fs::read_link(format!("/proc/{pid}/cwd")).ok()?, environment: environment(pid) };
-    if own.variable("DISPLAY").is_none() {
+    if own.variable("DISPLAY").or(own.variable("WAYLAND_DISPLAY")).is_none() {
         own.environment.clone_from(&caller.environment);
     }
     if find_program(&words[0], &own).is_none() {

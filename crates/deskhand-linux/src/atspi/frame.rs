@@ -103,7 +103,7 @@ impl Frame {
         }
         let role = conn.ask(|batch| object.role(batch))?;
         drop(conn);
-        Ok(Some(Self { toolkit: role.map_or(app.toolkit, |role| toolkits::of_child(app.toolkit, role)), app, object }))
+        Ok(Some(Self::of(app, object, role)))
     }
 
     pub(super) fn mapping(&self, conn: &mut AppConnection, place: &Placement) -> Result<Mapping> {
@@ -135,8 +135,8 @@ impl Frame {
         Ok(Mapping { scale, pixel, dx, dy, certain, window: (x, y, width, height) })
     }
 
-    pub(super) fn of(app: Arc<App>, object: Object) -> Self {
-        Self { toolkit: app.toolkit, app, object }
+    pub(super) fn of(app: Arc<App>, object: Object, role: Option<u32>) -> Self {
+        Self { toolkit: role.map_or(app.toolkit, |role| toolkits::of_child(app.toolkit, role)), app, object }
     }
 
     /// False for an element of an embedded process, such as a page's.

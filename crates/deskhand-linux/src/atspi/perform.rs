@@ -164,13 +164,7 @@ impl Performer<'_> {
     }
 
     fn set_number(&mut self, object: &Object, number: f64) -> Result<Sent> {
-        self.conn.deadline.check()?;
-        self.conn.never_reuse();
-        Ok(match self.conn.ask(|batch| batch.set(object.target(), VALUE, "CurrentValue", number)) {
-            Ok(Some(())) => Sent::Yes,
-            Ok(None) => Sent::No,
-            Err(_) => Sent::Maybe,
-        })
+        self.send(|batch| batch.set(object.target(), VALUE, "CurrentValue", number).decode_with(|_| Some(true)))
     }
 
     fn set_text(&mut self, accessible: &Accessible, text: &str) -> Result<Sent> {

@@ -2,7 +2,7 @@
 
 use super::app::AppConnection;
 use super::frame::Frame;
-use super::object::{Handle, Object, TABLE, TEXT, offers};
+use super::object::{EMBEDDED, Handle, Object, TABLE, TEXT, offers};
 use deskhand_model::{Cells, Deadline, Element, Grid, Result};
 use std::ops::Range;
 
@@ -59,13 +59,13 @@ pub fn cell_texts(conn: &mut AppConnection, cells: &[Option<Object>], depth: usi
     let mut texts = Vec::new();
     for ((cell, has_text), own) in present.iter().zip(has_text).zip(own) {
         let mut text = own.unwrap_or_default();
-        if depth > 0 && (text.contains('\u{fffc}') || (text.is_empty() && !has_text)) {
+        if depth > 0 && (text.contains(EMBEDDED) || (text.is_empty() && !has_text)) {
             let children = conn.ask(|batch| cell.children(batch))?.unwrap_or_default();
             let inner = cell_texts(conn, &children.into_iter().map(Some).collect::<Vec<_>>(), depth - 1)?;
             text = match text.is_empty() {
                 true => inner.join(" "),
                 false => text
-                    .split('\u{fffc}')
+                    .split(EMBEDDED)
                     .zip(inner.iter().map(String::as_str).chain(std::iter::repeat("")))
                     .flat_map(<[_; 2]>::from)
                     .collect(),

@@ -72,10 +72,10 @@ fn ask(app: &Arc<App>, deadline: &Deadline) -> Result<Vec<AppWindow>> {
     let proxied_name = process::is_bus_proxy(app.pid).then(|| conn.ask(|batch| app.root.name(batch))).transpose()?;
     let proxied_name = proxied_name.flatten().filter(|name| !name.is_empty());
     let first = app_windows.first().map(|top| top.object.clone());
-    let describe = |(top, role): (TopLevel, Option<u32>)| {
+    let describe = |(top, native_role): (TopLevel, Option<u32>)| {
         let is_first = first.as_ref() == Some(&top.object);
         let (x, y, width, height) = top.extents.filter(|(.., width, height)| *width > 1 && *height > 1)?;
-        let role = match role? {
+        let role = match native_role? {
             TOOL_TIP => Role::Tooltip,
             native::POPUP_MENU | native::MENU => Role::Menu,
             role if DIALOGS.contains(&role) => Role::Dialog,
@@ -85,7 +85,7 @@ fn ask(app: &Arc<App>, deadline: &Deadline) -> Result<Vec<AppWindow>> {
         let modal = top.state.contains(State::MODAL)
             || (role == Role::Dialog && app.toolkit.windows.hides_modality && !is_first);
         let active = top.state.contains(State::ACTIVE);
-        let (extents, frame) = (Rect::new(x, y, width, height), Frame::of(app.clone(), top.object));
+        let (extents, frame) = (Rect::new(x, y, width, height), Frame::of(app.clone(), top.object, native_role));
         let (title, proxied_name) = (top.name, proxied_name.clone());
         Some(AppWindow { pid: app.pid, title, extents, role, active, modal, is_stale: false, proxied_name, frame })
     };

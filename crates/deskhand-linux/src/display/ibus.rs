@@ -1,8 +1,8 @@
 //! IBus, the input method of GNOME and of many X11 desktops.
 
 use crate::dbus::{Connection, Target};
+use crate::files::xdg_folder;
 use deskhand_model::Deadline;
-use std::path::PathBuf;
 use zbus::Variant;
 
 const IBUS: Target = Target { name: "org.freedesktop.IBus", path: "/org/freedesktop/IBus" };
@@ -43,8 +43,7 @@ impl IBus {
 /// IBus has a bus of its own, whose address is in a file named after the machine and the display.
 fn addresses(display: &str) -> Vec<String> {
     let in_files = || {
-        let home = || Some(PathBuf::from(std::env::var_os("HOME")?).join(".config"));
-        let folder = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).or_else(home)?.join("ibus/bus");
+        let folder = xdg_folder("XDG_CONFIG_HOME", ".config").join("ibus/bus");
         let ending = format!("-unix-{display}");
         let files = std::fs::read_dir(folder).ok()?.flatten();
         let own = files.filter(|file| file.file_name().to_string_lossy().ends_with(&ending));

@@ -1,5 +1,6 @@
 //! The display server: X11, or a Wayland compositor.
 
+mod clips;
 mod guard_target;
 mod ibus;
 mod keysym;

@@ -5,6 +5,7 @@ use crate::apps::process;
 use crate::dbus::{BUS, Batch, Target};
 use deskhand_model::{Code, Element, Error, Node, Result, Role, States, StatusItem};
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::time::Duration;
 use zbus::{OwnedObjectPath, OwnedVariant, Variant, as_variant};
 
@@ -18,11 +19,24 @@ const MAX_MENU_DEPTH: i32 = 8;
 type Layout = (i32, HashMap<String, OwnedVariant>, Vec<OwnedVariant>);
 type ToolTip = (String, Vec<(i32, i32, Vec<u8>)>, String, String);
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, Eq)]
 struct Address {
     name: String,
     path: String,
     menu: Option<String>,
+}
+
+// The menu is unknown while the app does not answer, and the item is the same for all that.
+impl PartialEq for Address {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.path) == (&other.name, &other.path)
+    }
+}
+
+impl Hash for Address {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.name, &self.path).hash(state);
+    }
 }
 
 impl Address {
@@ -100,6 +114,7 @@ impl Session<'_> {
 
     pub fn click(&mut self, item: &StatusItem, entry: Option<&Element>) -> Result<()> {
         let address = Address::of(item)?;
+        self.deadline.check()?;
         let answer = self.ask(|batch| match (entry.and_then(Element::native::<i32>), address.menu()) {
             (Some(id), Some(menu)) => {
                 batch.call_void(menu, MENU, "Event", &(id, "clicked", as_variant::Serialize(&0), 0u32))

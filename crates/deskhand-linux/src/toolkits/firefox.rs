@@ -72,9 +72,7 @@ fn conclude(node: &mut Node, own: Native, answers: &Details) {
 }
 
 fn reshape(node: &mut Node, own: Native) {
-    fn has_button(node: &Node) -> bool {
-        node.role == Role::Button || node.children.iter().any(has_button)
-    }
+    let has_button = |node: &Node| node.any(|part| part.role == Role::Button);
     let overflows = |node: &Node| {
         let is_taller =
             |child: &Node| child.bounds.zip(node.bounds).is_some_and(|(own, outer)| own.height > outer.height + 2);

@@ -97,9 +97,6 @@ pub fn true_bounds(observed: &Observation) -> Option<Rect<InWindow>> {
 }
 
 fn reshape(node: &mut Node, own: Native) {
-    fn has_check(node: &Node) -> bool {
-        (node.role.is_two_state() && node.is(States::CHECKED)) || node.children.iter().any(has_check)
-    }
     fn doubt_checks(node: &mut Node) {
         node.states.set(States::CHECKABLE, node.is(States::CHECKABLE) && !node.role.is_two_state());
         node.children.iter_mut().for_each(doubt_checks);
@@ -113,7 +110,7 @@ fn reshape(node: &mut Node, own: Native) {
         node.children.reverse();
     }
     // The items of a popover's menu are never reported as checked, and nothing else tells them from plain checkboxes.
-    if node.is(States::OVERLAY) && !has_check(node) {
+    if node.is(States::OVERLAY) && !node.any(|part| part.role.is_two_state() && part.is(States::CHECKED)) {
         doubt_checks(node);
     }
 }

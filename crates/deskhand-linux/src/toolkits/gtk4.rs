@@ -162,9 +162,7 @@ fn conclude(node: &mut Node, own: Native, answers: &Details) {
 
 /// Every menu has a scroll area, in case it is too long for the screen.
 fn drop_idle_scroll_area(node: &mut Node) {
-    fn has_more(node: &Node) -> bool {
-        node.off_screen > 0 || node.is(States::OFFSCREEN) || node.children.iter().any(has_more)
-    }
+    let has_more = |area: &Node| area.any(|part| part.off_screen > 0 || part.is(States::OFFSCREEN));
     match node.children.first_mut() {
         Some(area) if area.role == Role::ScrollArea && !has_more(area) => {
             (area.role, area.states) = (Role::Group, area.states - States::SCROLLS)
@@ -196,9 +194,7 @@ fn text(node: &Node) -> Option<String> {
 }
 
 fn reshape(node: &mut Node, own: Native) {
-    fn has_field(node: &Node) -> bool {
-        node.role == Role::TextField || node.children.iter().any(has_field)
-    }
+    let has_field = |node: &Node| node.any(|part| part.role == Role::TextField);
     drop_hidden_pages(&mut node.children);
     let inner = node.children.first().is_some_and(|child| child.role == Role::Button);
     match node.role {

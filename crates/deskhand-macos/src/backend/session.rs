@@ -277,10 +277,6 @@ impl<S: System> InputSession for EventSession<S> {
         Ok(())
     }
 
-    fn check_text(&mut self, _: &str, _: &Deadline) -> Result<()> {
-        Ok(())
-    }
-
     fn has_sent(&self) -> bool {
         self.sent
     }

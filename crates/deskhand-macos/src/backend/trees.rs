@@ -28,7 +28,7 @@ fn is_page_button(ax: &impl Ax, node: &Node) -> bool {
 }
 
 fn has_page(node: &Node) -> bool {
-    (node.is(States::PAGE) && !node.children.is_empty()) || node.children.iter().any(has_page)
+    node.any(|own| own.is(States::PAGE) && !own.children.is_empty())
 }
 
 /// Whether a window has more than its title bar and the app's menus, which are there even while it is blank.

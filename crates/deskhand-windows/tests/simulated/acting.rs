@@ -231,6 +231,19 @@ fn a_combo_box_that_does_not_tell_its_options_is_not_said_to_lack_one() {
 }
 
 #[test]
+fn an_option_whose_label_repeats_and_an_item_of_a_disabled_list_are_refused() {
+    let (desktop, _) = with_window("App", |world, window| {
+        let combo_box = world.add(window, "ComboBox", "Red", 3, 1, [0, 0, 200, 24]);
+        world[combo_box].control.options = ["Red", "Blue", "Blue"].map(String::from).into();
+        world.has_automation = false;
+        let list = world.add(window, "ListBox", "", WS_DISABLED, 2, [0, 40, 200, 80]);
+        world[list].control.options = vec!["Pear".into()];
+    });
+    desktop.run("set-value Blue --on combobox:").fails("AMBIGUOUS_TARGET");
+    desktop.run("click Pear --wait-for 0").refused("NOT_ACTIONABLE");
+}
+
+#[test]
 fn a_stretched_window_is_neither_printed_nor_clicked_in_the_background() {
     let desktop = Desktop::new();
     form::start(&mut desktop.world());

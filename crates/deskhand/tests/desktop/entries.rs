@@ -132,6 +132,9 @@ fn a_window_of_another_app_of_the_same_program_is_no_answer() {
     script(&desktop, "suite", "exit 0");
     desktop.run("app launch calc --timeout 3500ms").fails("TIMEOUT");
     assert_eq!(start(&desktop, "launch writer"), writer);
+    // The running app ignores the document.
+    write(&desktop, "letter.txt", "");
+    desktop.run("app launch writer --open letter.txt").ok().effect("unverifiable");
 }
 
 #[test]

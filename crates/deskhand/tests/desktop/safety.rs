@@ -116,6 +116,12 @@ fn the_persons_modifiers_and_layout_do_not_matter(toolkit: Toolkit) {
         types(&format!("{layout} {ASCII} äé я"), other);
         assert_eq!(x.keymap(), keymap);
     }
+    // The layout has no Latin letters now.
+    types("x", route);
+    desktop.run("press End a b shift+c --on textfield:Name").ok();
+    form.logs_matching("Name", "x, a, b and c", |name| {
+        name.as_str().is_some_and(|name| name.eq_ignore_ascii_case("xabc"))
+    });
 }
 
 for_each_toolkit!(the_person_types_in_another_window_of_the_same_app: gtk3 qt6; wide: gtk4 qt5 chromium firefox);

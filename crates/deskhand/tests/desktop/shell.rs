@@ -57,6 +57,8 @@ fn a_status_item_is_used_without_showing_its_menu() {
         user.assert_undisturbed();
         desktop.configure("[policy]\ndenied_apps = ['syncer']");
         assert_eq!(desktop.run("menubar list").data("items"), &json!([]));
+        desktop.configure("");
+        desktop.run("menubar click syncer --path Hang").ok().effect("unverifiable");
     });
 }
 

@@ -46,7 +46,7 @@ pub fn point_at(driver: &mut Driver, element: &Element, gesture: Gesture) -> Res
 fn wait_out_animation(driver: &mut Driver, element: &Element) -> Result<()> {
     const BOUNDS_DELAY: Duration = Duration::from_millis(600);
     let view = driver.view();
-    let is_in_page = view.find(element).is_some_and(|index| view.is_within(index, |outer| outer.is(States::PAGE)));
+    let is_in_page = view.find(element).is_some_and(|index| view.is_in_page(index));
     let since = driver.cx.desktop.trees().since_addition(driver.window()).filter(|_| is_in_page);
     match since.and_then(|since| BOUNDS_DELAY.checked_sub(since)) {
         Some(rest) => driver.cx.deadline().sleep(rest).and_then(|()| driver.refresh()),
@@ -82,7 +82,7 @@ pub fn ensure_reachable(driver: &mut Driver, element: &Element, timeout: Duratio
 
 /// Whether only a real click would show if the element can be reached.
 pub fn is_reach_in_doubt(view: &View, element: &Element) -> bool {
-    let index = view.find(element).filter(|index| !view.is_within(*index, |outer| outer.is(States::PAGE)));
+    let index = view.find(element).filter(|index| !view.is_in_page(*index));
     index
         .is_some_and(|index| view[index].visible.is_some_and(|own| cover::at(view, index, own.centre()) != Cover::None))
 }
@@ -135,7 +135,7 @@ fn is_covered(driver: &Driver, element: &Element, point: Point<InWindow>) -> Res
     const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_millis(15), Duration::from_millis(30)];
     let (node, view) = (driver.node(element)?, driver.view());
     match view.find(element).map(|index| (cover::at(view, index, point), index)) {
-        Some((Cover::Possible, index)) if view.is_within(index, |outer| outer.is(States::PAGE)) => {
+        Some((Cover::Possible, index)) if view.is_in_page(index) => {
             for pause in PAUSES {
                 driver.cx.deadline().sleep(pause)?;
                 if driver.cx.desktop.elements().is_obstructed(driver.window(), node, point)? {

@@ -132,7 +132,7 @@ fn tab_to(driver: &mut Driver, element: &Element) -> Result<()> {
         let keeps_tab = from.as_ref().is_some_and(|node| node.is(States::MULTILINE));
         // In a browser, ctrl+Tab would turn to another page.
         let view = driver.view();
-        if keeps_tab && view.focused().is_some_and(|index| view.is_within(index, |outer| outer.is(States::PAGE))) {
+        if keeps_tab && view.focused().is_some_and(|index| view.is_in_page(index)) {
             break;
         }
         let behind = driver.view().find(element) < driver.view().focused();

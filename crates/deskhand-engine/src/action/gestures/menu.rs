@@ -23,8 +23,7 @@ const MAX_DEPTH: usize = 8;
 
 /// The items of a window's menu bar, with those of its closed menus where the toolkit tells them.
 pub fn menu_bar_items(cx: &CallContext, view: &View) -> Result<Vec<Node>> {
-    let is_bar =
-        |index: &usize| view[*index].role == Role::MenuBar && !view.is_within(*index, |node| node.is(States::PAGE));
+    let is_bar = |index: &usize| view[*index].role == Role::MenuBar && !view.is_in_page(*index);
     let mut all = Vec::new();
     for bar in (0..view.len()).filter(is_bar).map(|index| &view[index].element) {
         let whole = cx

@@ -42,7 +42,7 @@ pub fn is_page_menu_item(driver: &Driver, element: &Element) -> bool {
     let view = driver.view();
     view.find(element).is_some_and(|index| {
         view[index].role == Role::MenuItem
-            && view.is_within(index, |outer| outer.is(States::PAGE))
+            && view.is_in_page(index)
             && !view.is_within(index, |outer| outer.role == Role::Combobox)
     })
 }

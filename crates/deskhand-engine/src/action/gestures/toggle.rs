@@ -23,7 +23,7 @@ pub fn toggle(driver: &mut Driver, element: &Element) -> Result<()> {
 pub fn expand_row(driver: &mut Driver, row: &Element, open: bool) -> Result<()> {
     // A browser's action for this is only a click on the row.
     let view = driver.view();
-    let on_page = view.find(row).filter(|index| view.is_within(*index, |outer| outer.is(States::PAGE)));
+    let on_page = view.find(row).filter(|index| view.is_in_page(*index));
     let arrow = on_page.and_then(|index| disclosure_arrow(view, index));
     if (on_page.is_none() || !driver.can_send(Gesture::Keys)) && driver.perform(row, Action::Expand(open))? {
         return Ok(());

@@ -3,7 +3,7 @@
 use super::choice::pick;
 use super::numeral::{may_mean, readings};
 use super::options::Options;
-use super::shared::{RESPONSE_TIMEOUT, differs, is_in_page, press_times, send_text};
+use super::shared::{RESPONSE_TIMEOUT, differs, press_times, send_text};
 use crate::action::driver::Driver;
 use crate::action::gestures::{click_with_pointer, point_at, press_keys, simulate_focus, tap_repeatedly};
 use crate::action::pending::PendingAction;
@@ -51,7 +51,7 @@ pub fn value_holder(driver: &Driver) -> Option<Element> {
     }
     let has_value = |node: &&Node| match node.role {
         // Outside a page, it may be a label that turns into an editor.
-        Role::TextField => is_in_page(view, cell),
+        Role::TextField => view.is_in_page(cell),
         role => role.holds_text() || role.is_two_state() || role == Role::Slider,
     };
     view.descendants(cell).map(|index| &view[index]).find(has_value).map(|node| node.element.clone())
@@ -112,7 +112,7 @@ impl Cell {
             text: text_of(view, index),
             column: cells().position(|other| other == index).unwrap_or_default(),
             neighbours: texts.collect(),
-            in_page: is_in_page(view, index),
+            in_page: view.is_in_page(index),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Chooses an option of a combobox or a list.
 
 use super::options::{Choice, Options, click_option, only, read_everything};
-use super::shared::{RESPONSE_TIMEOUT, differs, find_again, is_in_page, leave};
+use super::shared::{RESPONSE_TIMEOUT, differs, find_again, leave};
 use crate::action::driver::Driver;
 use crate::action::gestures::{click, click_with_pointer, has_focus, press_keys};
 use crate::action::pending::PendingAction;
@@ -21,7 +21,7 @@ pub fn choose(mut action: PendingAction, element: &Element, text: &str) -> Resul
     let (driver, element, label) = (&mut action.driver, widget.as_ref().unwrap_or(element), tidy(text));
     let view = driver.view().clone();
     let named = view.find(element).unwrap_or_default();
-    let in_page = is_in_page(&view, named);
+    let in_page = view.is_in_page(named);
     // A widget may keep a plain <select> inside it, which has its label and which no person can reach.
     let index = view.ancestors(named).find(|outer| in_page && view[*outer].role == Role::Combobox).unwrap_or(named);
     let (node, before) = (&view[index], shown(&view, named).join(" "));
@@ -70,7 +70,7 @@ fn widget_in_place_of(driver: &Driver, select: &Element) -> Result<Option<Elemen
         return Ok(None);
     }
     let view = read_everything(driver)?;
-    let Some(index) = view.find(select).filter(|index| is_in_page(&view, *index)) else { return Ok(None) };
+    let Some(index) = view.find(select).filter(|index| view.is_in_page(*index)) else { return Ok(None) };
     let next = view.children(view.parent(index)).find(|sibling| *sibling > index);
     let widget = next.and_then(|next| view.subtree(next).find(|inner| view[*inner].role == Role::Combobox));
     let is_twin = |widget: &usize| view[index].name.is_empty() || view[*widget].name == view[index].name;
@@ -80,7 +80,7 @@ fn widget_in_place_of(driver: &Driver, select: &Element) -> Result<Option<Elemen
 /// What a combobox shows. In a page it may be an empty field for a search, with the choice as text in the frame around it.
 fn shown(view: &View, index: usize) -> Vec<String> {
     let value = tidy(view[index].value.as_deref().unwrap_or_default());
-    if !value.is_empty() || !is_in_page(view, index) {
+    if !value.is_empty() || !view.is_in_page(index) {
         return vec![value];
     }
     if let Some(inner) = view.descendants(index).find(|inner| view[*inner].role == Role::Combobox) {

@@ -7,7 +7,7 @@ use crate::action::gestures::focus;
 use crate::action::moment::Moment;
 use crate::action::pending::PendingAction;
 use crate::action::readback::Verdict;
-use crate::action::typing::{Typed, TypingMode, type_text};
+use crate::action::typing::{Typed, TypingMode, type_text, withheld};
 use crate::protocol::report::InputReport;
 use crate::text::brief;
 use deskhand_model::{Code, Gesture, Key, Result, Role};
@@ -67,5 +67,5 @@ pub fn set_date(mut action: PendingAction, text: &str, verb: &str) -> Result<Inp
         return action.conclude(verb, Some(Box::new(|_, _| Ok(Verdict::Met))));
     }
     leave(driver)?;
-    action.conclude(verb, Some(readback))
+    action.conclude(verb, Some(if submit { withheld(readback, Key::Return) } else { readback }))
 }

@@ -1,7 +1,7 @@
 //! A date or time field that has a control for each part, as in a web page. The names of the parts are in the browser's
 //! language, so they are told apart by their limits.
 
-use super::shared::{RESPONSE_TIMEOUT, differs, is_in_page, press_times, send_text};
+use super::shared::{RESPONSE_TIMEOUT, differs, press_times, send_text};
 use crate::action::driver::Driver;
 use crate::action::gestures::focus;
 use crate::action::moment::{Moment, Part, TIME_PARTS, meridiem};
@@ -20,7 +20,7 @@ pub fn field_of(view: &View, index: usize) -> Option<usize> {
     let is_number_field = |inner: usize| view[inner].role == Role::SpinButton && view[inner].is(States::EDITABLE);
     let has_parts = (2..=8).contains(&count(Role::SpinButton)) && count(Role::TextField) <= 1;
     let is_field = view[field].role == Role::Group && has_parts && !view.descendants(field).any(is_number_field);
-    (is_field && is_in_page(view, field)).then_some(field)
+    (is_field && view.is_in_page(field)).then_some(field)
 }
 
 struct Control {

@@ -1,7 +1,7 @@
 //! Sets the number of a slider or a spin button.
 
 use super::numeral::{is_same, may_mean, readings};
-use super::shared::{RESPONSE_TIMEOUT, differs, find_again, is_in_page, leave, press_times};
+use super::shared::{RESPONSE_TIMEOUT, differs, find_again, leave, press_times};
 use crate::action::driver::Driver;
 use crate::action::gestures::{focus, point_at};
 use crate::action::pending::PendingAction;
@@ -33,7 +33,7 @@ pub fn set_number(mut action: PendingAction, node: Node, wanted: f64, verb: &str
         return action.already_so(verb);
     }
     let is_spin = node.role == Role::SpinButton;
-    let in_page = driver.view().find(element).is_some_and(|index| is_in_page(driver.view(), index));
+    let in_page = driver.view().find(element).is_some_and(|index| driver.view().is_in_page(index));
     let has_field = is_spin && (!in_page || node.is(States::EDITABLE));
     let has_focus = node.is(States::WANTS_FOCUS) && try_focus(driver, element)?;
     let is_set = !(is_spin && driver.must_use_input()) && driver.perform(element, Action::SetNumber(wanted))?;
@@ -151,12 +151,13 @@ fn readback(node: Node, wanted: f64) -> Readback {
             return Ok(Verdict::Unknown);
         };
         let shown = if now.parse::<f64>().is_ok() { now.clone() } else { brief(now, 80) };
-        Ok(if may_mean(now, wanted) {
-            Verdict::Met
-        } else if node.value.as_ref() == Some(now) {
-            Verdict::Unmet(Effect::SuspectedNoop, format!("It still stands at {shown}."))
-        } else {
-            Verdict::Unmet(Effect::Partial, format!("It went to {shown} instead."))
+        let still = |effect| Verdict::Unmet(effect, format!("It still stands at {shown}."));
+        Ok(match (may_mean(now, wanted), node.value.as_ref() == Some(now)) {
+            // "1,000" may have meant the other number all along.
+            (true, true) if readings(now).len() > 1 => still(Effect::Unverifiable),
+            (true, _) => Verdict::Met,
+            (false, true) => still(Effect::SuspectedNoop),
+            (false, false) => Verdict::Unmet(Effect::Partial, format!("It went to {shown} instead.")),
         })
     })
 }

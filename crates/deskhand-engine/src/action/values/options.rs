@@ -1,6 +1,6 @@
 //! Finds an option in the list that a combobox has opened, and clicks it.
 
-use super::shared::{RESPONSE_TIMEOUT, is_in_page};
+use super::shared::RESPONSE_TIMEOUT;
 use crate::action::driver::Driver;
 use crate::action::gestures::{click, click_in_menu, hover, point_at, reveal, tap};
 use crate::action::live_view::READ_INTERVAL;
@@ -49,7 +49,7 @@ pub fn read_everything(driver: &Driver) -> Result<Arc<View>> {
 impl Options {
     /// Notes what is there before the list opens. In a page, it may open out of view.
     pub fn before_opening(driver: &Driver, combobox: &Element) -> Result<Self> {
-        let in_page = driver.view().find(combobox).is_some_and(|index| is_in_page(driver.view(), index));
+        let in_page = driver.view().find(combobox).is_some_and(|index| driver.view().is_in_page(index));
         let view = if in_page { read_everything(driver)? } else { driver.view().clone() };
         let closed = (0..view.len()).map(|index| view[index].element.clone()).collect();
         Ok(Self { combobox: combobox.clone(), closed, in_page, listed: Vec::new() })
@@ -59,7 +59,7 @@ impl Options {
         let own = view.find(&self.combobox).map_or(0..0, |index| view.descendants(index));
         let is_new = |index: usize| !self.closed.contains(&view[index].element);
         // On Wayland, the menu that Firefox opens for a <select> is not announced, and has no bounds.
-        let is_in_browser_menu = |index: usize| view[index].role == Role::MenuItem && !is_in_page(view, index);
+        let is_in_browser_menu = |index: usize| view[index].role == Role::MenuItem && !view.is_in_page(index);
         let belongs = |index: usize| match self.in_page && !view.window.has_menu_open() && !is_in_browser_menu(index) {
             true => is_new(index) && !is_for_screen_readers(view, index),
             false => own.contains(&index) || (is_new(index) && !view[index].is(States::OFFSCREEN)),
@@ -163,7 +163,7 @@ pub fn only<'a>(options: &'a [Choice], label: &str) -> Result<&'a Choice> {
 pub fn click_option(driver: &mut Driver, option: &Choice) -> Result<()> {
     let (node, element) = (&option.node, &option.node.element);
     driver.pin(element.clone())?;
-    let in_page = driver.view().find(element).is_some_and(|index| is_in_page(driver.view(), index));
+    let in_page = driver.view().find(element).is_some_and(|index| driver.view().is_in_page(index));
     if node.visible.is_none() && !node.is(States::OFFSCREEN) {
         return click_in_menu(driver, element);
     }

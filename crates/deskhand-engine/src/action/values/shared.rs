@@ -1,20 +1,16 @@
 //! Steps that several kinds of control have in common.
 
 use crate::action::driver::Driver;
-use crate::action::gestures::press_keys;
+use crate::action::gestures::{self, press_keys};
 use crate::action::readback::Verdict;
 use crate::protocol::effect::Effect;
 use crate::text::brief;
 use crate::tree::view::View;
-use deskhand_model::{Delivery, Gesture, InputEvent, Key, Node, Result, States};
+use deskhand_model::{Delivery, Gesture, Key, Node, Result};
 use std::time::Duration;
 
 /// How long a control may take to show one step: an open list or editor, or the result of a key.
 pub const RESPONSE_TIMEOUT: Duration = Duration::from_millis(1500);
-
-pub fn is_in_page(view: &View, index: usize) -> bool {
-    view.is_within(index, |node| node.is(States::PAGE))
-}
 
 /// Finds a control again. A page makes a new element for one that it has hidden behind an open list, or drawn anew.
 pub fn find_again(view: &View, old: &Node) -> Option<usize> {
@@ -36,9 +32,7 @@ pub fn press_times(driver: &mut Driver, key: Key, times: usize) -> Result<()> {
 }
 
 pub fn send_text(driver: &mut Driver, text: &str) -> Result<()> {
-    driver.open_session(Gesture::Keys)?;
-    driver.send(InputEvent::Text(text))?;
-    driver.flush()
+    gestures::send_text(driver, text, Duration::ZERO)
 }
 
 /// A field commits its value when it loses the focus. In a window that only believes it has the keyboard, that happens

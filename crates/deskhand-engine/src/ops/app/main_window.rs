@@ -25,6 +25,13 @@ pub struct MainWindowSearch<'a> {
     has_seen_unknown: bool,
 }
 
+/// Whether a window's title has the name of a file that was to be opened.
+pub fn shows_document(request: &Launch, window: &Window) -> bool {
+    let given = request.documents.iter().chain(request.arguments);
+    let files = given.map(Path::new).filter(|path| request.caller.resolve(path).is_file());
+    files.filter_map(|path| path.file_name()?.to_str()).any(|name| window.title.contains(name))
+}
+
 impl<'a> MainWindowSearch<'a> {
     pub fn new(
         cx: &'a CallContext<'a>,
@@ -70,7 +77,7 @@ impl<'a> MainWindowSearch<'a> {
         let stand_ins: Vec<_> = windows.extract_if(.., |window| window.is_stand_in()).collect();
         let (old, mut new): (Vec<_>, Vec<_>) = windows.into_iter().partition(|window| contains(self.before, window));
         self.has_seen_unknown = new.iter().any(|window| window.app.pid == 0);
-        let has_taken_over = |window: &Window| launched.resembles(window) || self.shows_document(window);
+        let has_taken_over = |window: &Window| launched.resembles(window) || shows_document(self.request, window);
         // A launcher may also wait for the running instance, until a dialog there has been answered.
         let has_joined = |window: &Window| {
             !self.request.apart && self.program.has_window(window) && self.before.iter().any(|old| old.same_app(window))
@@ -92,10 +99,12 @@ impl<'a> MainWindowSearch<'a> {
                 let is_late = deadline.since(*self.exited_at.get_or_insert(deadline.now())) > HANDOVER_TIMEOUT;
                 // Another app of the same program is not what was asked for, as Writer is not Calc.
                 let is_wanted = |window: &Window| {
-                    self.program.has_window(window) || (launched.resembles(window) && self.shows_document(window))
+                    self.program.has_window(window)
+                        || (launched.resembles(window) && shows_document(self.request, window))
                 };
                 let running = old.into_iter().filter(|window| !window.is_shell() && is_wanted(window));
-                let likeliest = running.min_by_key(|window| (!self.shows_document(window), window.is_dialog()));
+                let likeliest =
+                    running.min_by_key(|window| (!shows_document(self.request, window), window.is_dialog()));
                 Ok(likeliest.filter(|_| is_late).map(|window| (window, "handed over to the running")))
             }
             None => Ok(None),
@@ -109,13 +118,6 @@ impl<'a> MainWindowSearch<'a> {
         let app = stand_ins.iter().find(|app| self.request.documents.is_empty() && self.launched.owns(app))?;
         let deadline = self.cx.deadline();
         (deadline.since(*self.windowless_since.get_or_insert(deadline.now())) > WINDOW_TIMEOUT).then(|| app.clone())
-    }
-
-    /// Whether its title has the name of a file that was to be opened.
-    fn shows_document(&self, window: &Window) -> bool {
-        let given = self.request.documents.iter().chain(self.request.arguments);
-        let files = given.map(Path::new).filter(|path| self.request.caller.resolve(path).is_file());
-        files.filter_map(|path| path.file_name()?.to_str()).any(|name| window.title.contains(name))
     }
 
     /// The main one of the app's new windows, unless that is yet to come.

@@ -1,6 +1,6 @@
 //! Starts an app, and waits for its window.
 
-use super::main_window::{MainWindowSearch, POLL};
+use super::main_window::{MainWindowSearch, POLL, shows_document};
 use super::report::{LaunchReport, LaunchedApp};
 use crate::action::arrange::arrange;
 use crate::action::report_new_window;
@@ -50,12 +50,18 @@ impl StartArgs {
         let search = MainWindowSearch::new(cx, request, program, &*launched, &before);
         let (window, verb) = self.wait_for_main_window(cx, search)?;
         let connected = self.connect_if_asked(cx, &window);
-        let evidence = if window.is_stand_in() { Evidence::Readback } else { Evidence::WindowChange };
+        let changed = before.iter().all(|old| (old.id, &old.title) != (window.id, &window.title));
+        let only_starts = request.documents.is_empty() && request.arguments.is_empty();
+        let evidence = match changed && !window.is_stand_in() {
+            true => Some(Evidence::WindowChange),
+            // A window that is as it was does not show that its app has opened anything.
+            false => (changed || only_starts || shows_document(request, &window)).then_some(Evidence::Readback),
+        };
         let report = LaunchReport {
-            changed: Some(before.iter().all(|old| (old.id, &old.title) != (window.id, &window.title))),
+            changed: Some(changed),
             changes: blocking_dialog(cx, &window)?,
             disturbed: launched.disturbances(),
-            ..confirmed(verb, &window, evidence, connected.clone().ok().flatten())
+            ..report_of(verb, &window, evidence, connected.clone().ok().flatten())
         };
         Ok(match connected {
             Ok(_) => report,
@@ -75,7 +81,10 @@ impl StartArgs {
         }
         let window = self.wait_if_asked(cx, window)?;
         let cdp = self.connect_if_asked(cx, &window)?;
-        Ok(LaunchReport { changed: Some(false), ..confirmed("already running:", &window, Evidence::Readback, cdp) })
+        Ok(LaunchReport {
+            changed: Some(false),
+            ..report_of("already running:", &window, Some(Evidence::Readback), cdp)
+        })
     }
 
     fn wait_for_main_window(&self, cx: &CallContext, mut search: MainWindowSearch) -> Result<(Window, &'static str)> {
@@ -126,10 +135,10 @@ fn blocking_dialog(cx: &CallContext, window: &Window) -> Result<Option<Changes>>
     }
 }
 
-fn confirmed(verb: &str, window: &Window, evidence: Evidence, cdp: Option<CdpEndpoint>) -> LaunchReport {
+fn report_of(verb: &str, window: &Window, evidence: Option<Evidence>, cdp: Option<CdpEndpoint>) -> LaunchReport {
     let description = format!("{verb} {}", WindowRef::of(window).with_app());
     let app = LaunchedApp { pid: window.app.pid, cdp, window: Some(WindowRef::of(window)) };
-    ActionReport::new(Effect::Confirmed, description, [evidence]).with_details(app)
+    ActionReport::by_evidence(description, evidence).with_details(app)
 }
 
 /// Waits until a window has content that has stopped growing, or is known to have no tree.

@@ -34,9 +34,8 @@ impl Op for Set {
 
     fn run(self, cx: &CallContext) -> Result<ClipboardReport> {
         let clips = self.content.clips(&cx.request.caller)?;
-        let first = clips.first().cloned().ok_or_else(|| {
-            Code::InvalidArgs.error("Only the command line has a standard input.", "Give the text itself.")
-        })?;
+        let nothing = || Code::InvalidArgs.error("There is nothing to copy.", "Give a text or a file.");
+        let first = clips.first().cloned().ok_or_else(nothing)?;
         write(
             cx,
             &format!("set the clipboard to {} of {}", plural(first.bytes.len(), "byte"), first.format),

@@ -93,9 +93,7 @@ fn takes_picture(app: &OwnApp) -> Checked {
     let (cx, window) = (&app.runner.cx, app.current()?);
     cx.access.permit_operation(&see::See::SPEC)?;
     let picture = cx.desktop.within(ACTION_TIMEOUT).capture().window(&window)?;
-    let pixels = picture.rgba.as_chunks::<4>().0;
-    let is_drawn = pixels.iter().any(|pixel| *pixel != pixels[0]);
-    is_drawn.then(|| "its picture is not blank".into()).ok_or_else(|| failed("Its picture is blank."))
+    (!picture.is_blank()).then(|| "its picture is not blank".into()).ok_or_else(|| failed("Its picture is blank."))
 }
 
 /// It moves the window back, since an app may remember its place.

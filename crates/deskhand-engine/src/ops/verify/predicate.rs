@@ -136,7 +136,9 @@ impl<'a> Checker<'a> {
                 }
                 Err(error) => return Err(error),
             };
-        let found = self.locator.as_ref().map(|locator| locator.search(cx, &window, false));
+        let found = self.locator.as_ref().map(|locator| {
+            locator.search(cx, &locate::window_for(cx, self.target, Some(locator), Purpose::Read)?, false)
+        });
         let unknown = |error: Error| Finding::unknown(error.message.lines().next().unwrap_or_default());
         let is_measured = self.predicates.iter().any(|predicate| matches!(predicate, Predicate::WindowBounds(_)));
         let subject = Subject { window: window.id, pid: window.app.pid, bounds: is_measured.then_some(window.bounds) };

@@ -1,9 +1,8 @@
 //! Restates a call that was traced by a release without replay, from the little that its record has.
 
 use super::recorder::{OF_THE_PLACE, is_target, takes};
-use super::selector::word_of;
 use super::step::{Restated, fields};
-use crate::protocol::params::{self, items};
+use crate::protocol::params::{self, items, word_of};
 use crate::protocol::placeholder::Placeholder;
 use crate::protocol::role::{ParamRole, has_type};
 use crate::protocol::values::{Condition, NumberList};

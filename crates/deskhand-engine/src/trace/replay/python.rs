@@ -2,9 +2,8 @@
 //! [`snake_case`], so that none can become code.
 
 use super::script::{Item, Script, Step, numbered, snake_case};
-use super::selector::word_of;
 use super::step::VERIFY;
-use crate::protocol::params;
+use crate::protocol::params::{self, word_of};
 use crate::protocol::placeholder::Placeholder;
 use crate::protocol::request::Params;
 use crate::protocol::role::ParamRole;

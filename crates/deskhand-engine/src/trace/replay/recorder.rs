@@ -2,14 +2,14 @@
 
 use super::checks;
 use super::inputs::Inputs;
-use super::selector::{Query, word_of};
+use super::selector::Query;
 use super::step::{Restated, SLEEP, fields};
 use super::target::Naming;
 use crate::protocol::args::{AppArgs, Target};
 use crate::protocol::changes::ChangeRow;
 use crate::protocol::effect::Evidence;
 use crate::protocol::output::Summary;
-use crate::protocol::params::{self, Given, items, items_mut};
+use crate::protocol::params::{self, Given, items, items_mut, word_of};
 use crate::protocol::request::{Params, Strategy};
 use crate::protocol::role::{ParamRole, has_type, is_plain};
 use crate::protocol::spec::{OpKind, Spec, SubjectKind};
@@ -21,6 +21,7 @@ use crate::text::contains_ignoring_case;
 use crate::trace::redact::Redactor;
 use crate::tree::address::{Address, Selector};
 use crate::tree::view::View;
+use crate::tree::windows::contains;
 use clap::{Arg, ArgAction, Args, Command};
 use deskhand_model::{InWindow, Node, Point, Role, States, Window, WindowId};
 use serde_json::{Value, json};
@@ -197,7 +198,7 @@ impl<'a> Recorder<'a> {
             self.target = target.clone();
         }
         // A dialog that was hidden comes back under the same id, and must be waited for again.
-        used.retain(|(own, _)| own.id != window.id && (!own.is_dialog() || is_open(own, scene)));
+        used.retain(|(own, _)| own.id != window.id && (!own.is_dialog() || contains(&scene.windows, own)));
         used.push((window.clone(), target));
         used.drain(..used.len().saturating_sub(MAX_TARGETS));
     }
@@ -212,7 +213,7 @@ impl<'a> Recorder<'a> {
         let pid = word("pid").or_else(|| Some(app.as_ref()?.to_lowercase().strip_prefix("pid:")?.into()));
         let (id, title) = (word("window_id").and_then(|id| id.parse::<WindowId>().ok()), word("window_title"));
         let scene = self.call.scene;
-        let is_open = self.call.window.filter(|window| self.given("on").is_some() && is_open(window, scene));
+        let is_open = self.call.window.filter(|window| self.given("on").is_some() && contains(&scene.windows, window));
         if let Some(window) = is_open {
             self.target = Naming { window, windows: &scene.windows }.shortest(&mut self.inputs);
         } else if pid.is_none() && id.is_none() && app.iter().chain(&title).next().is_some() {
@@ -431,10 +432,6 @@ impl<'a> Recorder<'a> {
         let is_due = self.has_evidence(Evidence::TreeChange) && !self.has_evidence(Evidence::WindowChange);
         is_due.then(|| checks::arrival(Some(before), after, |node| node.role == Role::Text, &mut self.inputs))?
     }
-}
-
-fn is_open(window: &Window, scene: &Scene) -> bool {
-    scene.windows.iter().any(|own| own.id == window.id)
 }
 
 fn selector_in(value: &Value) -> Option<Selector> {

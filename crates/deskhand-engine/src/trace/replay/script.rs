@@ -3,10 +3,9 @@
 use super::checks::is_lasting;
 use super::earlier;
 use super::recorder::takes;
-use super::selector::word_of;
 use super::step::{Restated, SLEEP, VERIFY, fields, is_replayed};
 use crate::context::FindOperation;
-use crate::protocol::params::{self, choices, items, items_mut};
+use crate::protocol::params::{self, choices, items, items_mut, word_of};
 use crate::protocol::placeholder::Placeholder;
 use crate::protocol::request::Params;
 use crate::protocol::role::{ParamRole, has_type, is_integer};

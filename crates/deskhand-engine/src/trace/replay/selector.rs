@@ -1,6 +1,7 @@
 //! Finds a selector that means one element of a view, and no other.
 
 use super::inputs::Inputs;
+use crate::protocol::params::word_of;
 use crate::protocol::request::Params;
 use crate::tree::address::{Address, Selector};
 use crate::tree::near::nearest;
@@ -90,10 +91,6 @@ impl Query {
         let near = self.near.as_ref().map(|text| inputs.spell_or_hide("", text));
         super::step::fields(json!({field: self.address(inputs), "near": near, "nth": self.nth}))
     }
-}
-
-pub fn word_of(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
 /// The names that may tell an element from its twins, the likeliest first: those that its row is known by, and then

@@ -87,6 +87,10 @@ pub(super) fn private_home(caller: &Caller) -> Option<PathBuf> {
     (Path::new(caller.variable("HOME")?) == home).then_some(home)
 }
 
+fn unended(process: Process, hint: &'static str) -> Error {
+    Code::ActionFailed.error(format!("The sandbox's process {} cannot be ended.", process.pid), hint)
+}
+
 impl Sandbox {
     /// Makes its folder afresh, and starts nothing.
     pub fn create(folder: &Path, size: (u16, u16), window_manager: Vec<String>) -> Result<Self> {
@@ -264,9 +268,10 @@ impl Sandbox {
     /// Lets apps close, then ends every process of the sandbox, the X server last, and removes its folder.
     pub fn stop(&self) -> Result<()> {
         self.with_server(close::TIMEOUT, close::close_windows);
-        self.end_members(&[self.mark().1, self.lasting_mark().1], &[std::process::id()]);
+        let survivor = self.end_members(&[self.mark().1, self.lasting_mark().1], &[std::process::id()]);
         terminate(self.services.first().copied().as_slice());
-        remove(&self.folder).map_err(|error| undeletable(&self.folder, &error))
+        remove(&self.folder).map_err(|error| undeletable(&self.folder, &error))?;
+        survivor.map_or(Ok(()), |process| Err(unended(process, "End it yourself. The rest of the sandbox is gone.")))
     }
 
     /// Leaves the X server, and the processes that this one was started by, such as a script under `sandbox run`.
@@ -278,9 +283,8 @@ impl Sandbox {
             self.with_server(close::TIMEOUT, close::close_windows);
         }
         let callers: Vec<_> = process::ancestry(std::process::id()).collect();
-        if let Some(Process { pid, .. }) = self.end_members(&[self.mark().1], &callers) {
-            let message = format!("The sandbox's process {pid} cannot be ended.");
-            return Err(Code::ActionFailed.error(message, "End it yourself, and try again."));
+        if let Some(survivor) = self.end_members(&[self.mark().1], &callers) {
+            return Err(unended(survivor, "End it yourself, and try again."));
         }
         self.services.truncate(1);
         let runtime = self.folder.join("run");

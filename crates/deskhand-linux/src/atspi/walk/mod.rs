@@ -28,7 +28,7 @@ use crate::toolkits::native::{self, State};
 use crate::toolkits::{Native, PageText, Toolkit};
 use cache::Cache;
 use deskhand_model::{
-    Code, Deadline, Element, ErrorKind, InWindow, Node, Reach, Read, Reading, Rect, Result, Role, States, Window,
+    Code, Deadline, ErrorKind, InWindow, Node, Reach, Read, Reading, Rect, Result, Role, States, Window,
 };
 use item::{Candidate, Item, Scope};
 use pruned::Pruned;
@@ -83,13 +83,10 @@ pub struct Walk<'a> {
 
 impl Frame {
     pub fn read(&self, place: &Placement, request: &Read, deadline: &Deadline) -> Result<Reading> {
-        fn has(node: &Node, element: &Element) -> bool {
-            node.element == *element || node.children.iter().any(|child| has(child, element))
-        }
         let reading = self.walk(place, request, true, deadline)?;
         match &request.root {
             // An object's parent need not list it as a child, so following the path of its ancestors may miss it.
-            Some(root) if !has(&reading.window, root) && !deadline.passed() => {
+            Some(root) if !reading.window.any(|node| node.element == *root) && !deadline.passed() => {
                 self.walk(place, request, false, deadline)
             }
             _ => Ok(reading),

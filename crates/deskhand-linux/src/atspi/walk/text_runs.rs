@@ -4,7 +4,7 @@ use super::Walk;
 use super::item::{Item, Run};
 use crate::atspi::object::{EMBEDDED, Handle, Object, Part, TEXT};
 use crate::toolkits::{PageText, native};
-use deskhand_model::{InWindow, Node, Rect, Result, Role, States};
+use deskhand_model::{InWindow, Node, Rect, Result, Role, States, needs_space_between};
 use std::ops::Range;
 
 const TWO_LINES: i32 = 48;
@@ -198,15 +198,10 @@ pub fn join_text(children: &mut Vec<Node>) {
 /// Whether only the layout divides two words, as in a row of boxes that each hold one.
 fn is_apart(first: &Node, second: &Node) -> bool {
     const GAP: i32 = 4;
-    // Scripts from here on are written without spaces, and a line may break anywhere in them.
-    const CJK: char = '\u{2e80}';
-    let is_letter = |edge: Option<char>| edge.is_some_and(|edge| edge.is_alphanumeric() && edge < CJK);
     let has_gap = |(first, second): (Rect<InWindow>, Rect<InWindow>)| {
         (second.x - first.right()).max(first.x - second.right()) >= GAP || second.y >= first.bottom()
     };
-    is_letter(first.name.chars().next_back())
-        && is_letter(second.name.chars().next())
-        && first.bounds.zip(second.bounds).is_some_and(has_gap)
+    needs_space_between(&first.name, &second.name) && first.bounds.zip(second.bounds).is_some_and(has_gap)
 }
 
 #[cfg(test)]

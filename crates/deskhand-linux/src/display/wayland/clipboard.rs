@@ -4,12 +4,11 @@ use super::client::COMPOSITOR_TIMEOUT;
 use super::error::unsupported;
 use super::transfer::{self, Copied, TEXTS};
 use super::{Compositor, Wayland, consent, data_control, gnome_clipboard};
+use crate::display::clips::{ClipCollector, SECRET_FORMAT};
 use deskhand_model::*;
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-
-const SECRET: &str = "x-kde-passwordManagerHint";
 
 struct WaylandLease(Arc<Wayland>, Copied);
 
@@ -59,7 +58,7 @@ impl Clipboard for Wayland {
     fn offer(&self, deadline: &Deadline) -> Result<Offer> {
         let (texts, others): (Vec<_>, Vec<_>) =
             self.receiver(deadline)?.1.into_iter().partition(|format| TEXTS.contains(&format.as_str()));
-        let secret = others.iter().any(|format| format == SECRET);
+        let secret = others.iter().any(|format| format == SECRET_FORMAT);
         Ok(Offer {
             formats: texts.first().map(|_| PLAIN_TEXT.into()).into_iter().chain(others).collect(),
             owner: None,
@@ -76,15 +75,12 @@ impl Clipboard for Wayland {
     }
 
     fn fetch_all(&self, max_bytes: usize, deadline: &Deadline) -> Result<Vec<Clip>> {
-        let ((mut receive, formats), mut clips) = (self.receiver(deadline)?, Vec::<Clip>::new());
+        let ((mut receive, formats), mut collector) = (self.receiver(deadline)?, ClipCollector::new(max_bytes));
         for format in formats.iter().filter(|format| *format != "SAVE_TARGETS") {
             let bytes = transfer::read(receive(format, deadline)?, max_bytes, deadline)?;
-            // A text is on offer under several names.
-            let bytes =
-                clips.iter().find(|clip| *clip.bytes == *bytes).map_or_else(|| bytes.into(), |same| same.bytes.clone());
-            clips.push(Clip { native: Some((0, 8)), ..Clip::new(format, bytes) });
+            collector.add(Clip { native: Some((0, 8)), ..Clip::new(format, bytes) })?;
         }
-        Ok(clips)
+        Ok(collector.clips)
     }
 
     fn put(&self, clips: Vec<Clip>, deadline: &Deadline) -> Result<Box<dyn Lease>> {

@@ -6,14 +6,8 @@ use deskhand_model::{Code, Error, ErrorKind, Result};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
-/// A folder of the XDG base directory specification.
-pub fn folder(variable: &str, usual: &str) -> PathBuf {
-    let named = std::env::var_os(variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
-    named.unwrap_or_else(|| std::env::home_dir().unwrap_or_default().join(usual))
-}
-
 fn path() -> PathBuf {
-    folder("XDG_STATE_HOME", ".local/state").join("deskhand/consent.json")
+    files::xdg_folder("XDG_STATE_HOME", ".local/state").join("deskhand/consent.json")
 }
 
 /// Fails without consent. Returns the portal's restore token, which may be empty.

@@ -14,6 +14,11 @@ pub fn silent() -> Error {
         .kind(ErrorKind::NoDisplay)
 }
 
+/// For a socket that has a timeout.
+pub fn of_socket(error: std::io::Error) -> Error {
+    if error.kind() == std::io::ErrorKind::WouldBlock { silent() } else { gone() }
+}
+
 pub fn unsupported(what: &str, hint: &'static str) -> Error {
     Code::NotSupported.error(what, hint).kind(ErrorKind::Compositor)
 }

@@ -3,9 +3,11 @@
 
 use super::client::COMPOSITOR_TIMEOUT;
 use super::consent;
+use super::mutter::{MUTTER, MUTTER_SESSION, mutter_session};
+use super::portal::Options;
 use super::transfer::{Copied, Offers, write_on_thread};
 use crate::dbus::session::session_bus;
-use crate::dbus::{BUS, Batch, BusError, Connection, Pending, Target};
+use crate::dbus::{BUS, Batch, BusError, Connection, Pending};
 use deskhand_model::*;
 use serde::Serialize;
 use std::collections::HashMap;
@@ -13,13 +15,9 @@ use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
-use zbus::{DynamicType, Message, OwnedObjectPath, OwnedVariant, Variant};
+use zbus::{DynamicType, Message, OwnedObjectPath, OwnedVariant};
 
-const SERVICE: Target = Target { name: "org.gnome.Mutter.RemoteDesktop", path: "/org/gnome/Mutter/RemoteDesktop" };
-const SESSION: &str = "org.gnome.Mutter.RemoteDesktop.Session";
 const OWNER_CHANGED: &str = "SelectionOwnerChanged";
-
-type Options<'a> = HashMap<&'a str, Variant<'a>>;
 
 pub struct Session {
     bus: Connection,
@@ -69,8 +67,8 @@ impl Session {
         consent::given()?;
         let mut bus = session_bus(deadline)?;
         let path: OwnedObjectPath =
-            ask(&mut bus, deadline, |batch| batch.call(SERVICE, SERVICE.name, "CreateSession", &()))?;
-        let rule = format!("type='signal',sender='{}',path='{}'", SERVICE.name, path.as_str());
+            ask(&mut bus, deadline, |batch| batch.call(MUTTER, MUTTER.name, "CreateSession", &()))?;
+        let rule = format!("type='signal',sender='{}',path='{}'", MUTTER.name, path.as_str());
         ask(&mut bus, deadline, |batch| batch.call_void(BUS, BUS.name, "AddMatch", &rule))?;
         let mut session = Self { bus, path };
         session.call("EnableClipboard", &(Options::new(),), deadline)?;
@@ -80,13 +78,14 @@ impl Session {
     }
 
     fn call(&mut self, member: &str, body: &(impl Serialize + DynamicType), deadline: &Deadline) -> Result<()> {
-        let to = Target { path: self.path.as_str(), ..SERVICE };
-        ask(&mut self.bus, deadline, |batch| batch.call_void(to, SESSION, member, body))
+        let to = mutter_session(&self.path);
+        ask(&mut self.bus, deadline, |batch| batch.call_void(to, MUTTER_SESSION, member, body))
     }
 
     fn pipe(&mut self, member: &str, body: &(impl Serialize + DynamicType), deadline: &Deadline) -> Result<OwnedFd> {
-        let to = Target { path: self.path.as_str(), ..SERVICE };
-        ask(&mut self.bus, deadline, |batch| batch.call::<zbus::OwnedFd>(to, SESSION, member, body)).map(OwnedFd::from)
+        let to = mutter_session(&self.path);
+        ask(&mut self.bus, deadline, |batch| batch.call::<zbus::OwnedFd>(to, MUTTER_SESSION, member, body))
+            .map(OwnedFd::from)
     }
 
     /// The last owner that has been announced since this was last asked.

@@ -1,13 +1,12 @@
 //! The desktop entry by which the portals know deskhand's name, and KWin lets this program take pictures and see Caps Lock.
 
-use super::consent;
 use deskhand_model::{Code, Error, Result};
 use std::path::{Path, PathBuf};
 
 pub const APP_ID: &str = "org.deskhand.deskhand";
 
 fn path() -> PathBuf {
-    consent::folder("XDG_DATA_HOME", ".local/share").join(format!("applications/{APP_ID}.desktop"))
+    crate::files::xdg_folder("XDG_DATA_HOME", ".local/share").join(format!("applications/{APP_ID}.desktop"))
 }
 
 fn entry(program: &Path) -> Result<String> {

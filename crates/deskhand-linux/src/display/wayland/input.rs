@@ -5,7 +5,6 @@ use super::client::COMPOSITOR_TIMEOUT;
 use super::devices::{Devices, unknown_position};
 use super::{Compositor, Wayland, virtual_devices};
 use crate::display::guard_target::GuardTarget;
-use crate::display::ibus::IBus;
 use crate::display::keysym::symbol;
 use crate::display::server::Server;
 use crate::toolkits;
@@ -111,8 +110,7 @@ impl WaylandInputSession {
         // The shell must have handed the keys over first.
         self.flush(deadline)?;
         self.now(deadline)?;
-        let display = self.wayland.socket.file_name().unwrap_or_default().to_string_lossy();
-        if let Some(mut ibus) = IBus::connect(&display, deadline) {
+        if let Some(mut ibus) = self.wayland.ibus(deadline) {
             ibus.await_keys(deadline);
         }
         deadline.check()

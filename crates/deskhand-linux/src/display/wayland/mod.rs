@@ -21,6 +21,7 @@ mod key_release;
 mod keymap;
 mod kwin;
 mod manager;
+mod mutter;
 mod pairing;
 mod portal;
 mod raw_pixels;
@@ -32,6 +33,7 @@ mod transfer;
 mod virtual_devices;
 mod windows;
 
+use super::ibus::IBus;
 use super::x11::{Display, X11};
 use crate::apps::process;
 use crate::atspi::{Accessibility, WindowList};
@@ -136,6 +138,10 @@ impl Wayland {
         let mut requests = self.focus_requests.lock();
         requests.retain(|_, at| at.elapsed() < KEPT);
         requests.insert(window, Instant::now());
+    }
+
+    fn ibus(&self, deadline: &Deadline) -> Option<IBus> {
+        IBus::connect(&self.socket.file_name()?.to_string_lossy(), deadline)
     }
 
     fn offers(&self, interface: &str) -> bool {

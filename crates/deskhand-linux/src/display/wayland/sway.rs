@@ -1,7 +1,7 @@
 //! sway's IPC socket, which gives each window's position and process.
 
 use super::client::{COMPOSITOR_TIMEOUT, SEAT};
-use super::error::gone;
+use super::error::of_socket;
 use super::manager::{ManagedWindow, Manager, app};
 use crate::apps::process::Process;
 use crate::display::socket;
@@ -74,7 +74,7 @@ impl Sway {
             stream.read_exact(&mut body).map(|()| body)
         };
         // A title need not be UTF-8.
-        serde_json::from_str(&String::from_utf8_lossy(&exchange().map_err(|_| gone())?)).map_err(Error::internal)
+        serde_json::from_str(&String::from_utf8_lossy(&exchange().map_err(of_socket)?)).map_err(Error::internal)
     }
 
     fn run(&self, command: &str, deadline: &Deadline) -> Result<()> {

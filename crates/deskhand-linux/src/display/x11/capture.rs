@@ -55,9 +55,7 @@ impl Display {
             return self.capture_window(window, deadline);
         }
         let mut whole = Picture::black(content, content.width as u32, content.height as u32);
-        let on_screen =
-            |part: &Rect<InWindow>| Rect::new(part.x, part.y, part.width, part.height).moved(content.x, content.y);
-        for part in parts.iter().filter_map(|part| on_screen(part).intersect(content)) {
+        for part in parts.iter().filter_map(|part| part.on_screen(content).intersect(content)) {
             let own = picture(part, pixels(&self.x, id, part.moved(-bounds.x, -bounds.y))?);
             whole.paste(&own, (part.x - content.x).into(), (part.y - content.y).into());
         }

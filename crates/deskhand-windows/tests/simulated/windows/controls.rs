@@ -84,7 +84,7 @@ impl World {
             (TBM_SETPOS, _) => own.control.number = second.clamp(0, 100),
             (TBM_GETRANGEMAX, _) => return 100,
             (TBM_GETLINESIZE, _) => return 1,
-            (CB_GETCOUNT, _) => return own.control.options.len() as isize,
+            (CB_GETCOUNT | LB_GETCOUNT, _) => return own.control.options.len() as isize,
             (CB_SETCURSEL, _) => own.text = own.control.options[first].clone(),
             (BM_CLICK, _) if is_forms => self.notify(window, BN_CLICKED),
             // Windows Forms hands the notification back to the control, and a box that it draws itself ignores that.
@@ -129,8 +129,8 @@ impl Messages for Windows {
         self.deliver(list, |world| world[list].control.options[index].clone())
     }
 
-    fn get_item_rect(&self, list: Hwnd, _: usize) -> Call<Option<Rect<OnScreen>>> {
-        self.deliver(list, |_| None)
+    fn get_item_rect(&self, list: Hwnd, index: usize) -> Call<Option<Rect<OnScreen>>> {
+        self.deliver(list, |_| Some(Rect::new(0, 16 * index as i32, 100, 16)))
     }
 
     /// A rich edit control counts a line break as one.

@@ -8,7 +8,7 @@ mod overwrite;
 
 use super::contents::{buttons, message};
 use super::front::{POLL, front_dialog};
-use crate::action::report_new_window;
+use crate::action::{Conditions, Until, report_new_window};
 use crate::ops::prelude::*;
 use crate::protocol::changes::Changes;
 use answer::{DIALOG_TIMEOUT, FileDialog};
@@ -75,6 +75,7 @@ impl Op for File {
         let (dialog, stamp_before) =
             (FileDialog { view: &view, kind, windows_before: cx.desktop.windows()? }, stamp(&path));
         let guard = (!self.action_args.foreground.0).then(|| cx.desktop.system().guard(window)).transpose()?;
+        let conditions = Conditions::new(cx, &self.action_args, &cx.desktop.related_windows(window)?)?;
         let mut state = dialog.answer(cx, &self.action_args, &path, self.overwrite)?;
 
         let is_written = || stamp(&path).is_some_and(|now| Some(now) != stamp_before);
@@ -85,10 +86,12 @@ impl Op for File {
                 Ok(is_written() || state.question.is_some())
             })?;
         }
+        let until = if state.is_open { Until::NoEvidence } else { conditions.wait(cx, window)? };
         let failure = |why: String| Some(Code::ActionFailed.error(why, "Look with `deskhand see`."));
         let objection = state.question.as_ref().filter(|_| state.is_open).and_then(|question| objection(cx, question));
         let (effect, error) = match kind {
             _ if is_written() => (Effect::Confirmed, None),
+            _ if until == Until::Reached => (Effect::Confirmed, None),
             _ if objection.is_some() => (Effect::SuspectedNoop, objection),
             _ if state.question.is_some() => (Effect::Unverifiable, None),
             _ if state.is_open => {
@@ -125,9 +128,13 @@ impl Op for File {
         } else if kind == ChooserKind::Save && !state.is_open && !file.saved {
             file.why_unsaved = Some(format!("the dialog closed, but {}", not_written(&path)));
         }
-        let evidence = [(!state.is_open).then_some(Evidence::WindowChange), file.saved.then_some(Evidence::Readback)];
+        let evidence = [
+            (!state.is_open).then_some(Evidence::WindowChange),
+            file.saved.then_some(Evidence::Readback),
+            (until == Until::Reached).then_some(Evidence::Until),
+        ];
         let report = ActionReport {
-            error,
+            error: error.or(until.error()),
             window: Some(WindowRef::of(window)),
             changes: Some(changes),
             disturbed: guard.map(|guard| guard.disturbances()).unwrap_or_default(),

@@ -2,7 +2,6 @@
 
 mod settings;
 
-use super::consent;
 use super::error::{gone, unsupported};
 use crate::dbus::session::session_bus;
 use crate::dbus::{BUS, Batch, BusError, Connection, Pending, Target};
@@ -111,7 +110,7 @@ fn shell_version(deadline: &Deadline) -> Result<Option<u32>> {
 }
 
 fn folder() -> PathBuf {
-    consent::folder("XDG_DATA_HOME", ".local/share").join("gnome-shell/extensions").join(UUID)
+    crate::files::xdg_folder("XDG_DATA_HOME", ".local/share").join("gnome-shell/extensions").join(UUID)
 }
 
 /// The shell refuses an extension that does not list its version, so this lists all that take the same loader, future

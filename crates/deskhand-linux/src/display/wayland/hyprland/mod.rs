@@ -5,12 +5,12 @@
 mod tests;
 
 use super::client::COMPOSITOR_TIMEOUT;
-use super::error::{gone, silent, unsupported};
+use super::error::{of_socket, unsupported};
 use super::manager::{ManagedWindow, Manager, app};
 use crate::display::socket;
 use deskhand_model::*;
 use serde_json::Value;
-use std::io::{ErrorKind::WouldBlock, Read as _, Write};
+use std::io::{Read as _, Write};
 use std::path::{Path, PathBuf};
 
 /// Hyprland cannot minimise, so such windows go to a workspace that is out of view.
@@ -181,7 +181,7 @@ impl Hyprland {
             stream.write_all(request.as_bytes())?;
             stream.read_to_end(&mut reply).map(|_| reply)
         };
-        let reply = exchange().map_err(|error| if error.kind() == WouldBlock { silent() } else { gone() })?;
+        let reply = exchange().map_err(of_socket)?;
         // A title need not be UTF-8.
         Ok(String::from_utf8_lossy(&reply).into())
     }

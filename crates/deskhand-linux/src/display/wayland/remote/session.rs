@@ -4,15 +4,14 @@
 use super::ei::{Ei, KeyboardState};
 use crate::dbus::session::session_bus;
 use crate::dbus::{Batch, Connection, Pending, Target};
+use crate::display::wayland::Wayland;
 use crate::display::wayland::client::COMPOSITOR_TIMEOUT;
 use crate::display::wayland::devices::session_ended;
 use crate::display::wayland::error::silent;
+use crate::display::wayland::mutter::{MUTTER, MUTTER_SESSION, mutter_session};
 use crate::display::wayland::portal::{self, Options, PORTAL, REMOTE_DESKTOP};
 use deskhand_model::{Code, Deadline, Error, ErrorKind, OnScreen, Point, Result};
 use zbus::OwnedObjectPath;
-
-const MUTTER: Target = Target { name: "org.gnome.Mutter.RemoteDesktop", path: "/org/gnome/Mutter/RemoteDesktop" };
-const MUTTER_SESSION: &str = "org.gnome.Mutter.RemoteDesktop.Session";
 
 pub struct Session {
     bus: Connection,
@@ -35,10 +34,6 @@ macro_rules! notify {
             Service::Portal => batch.call_void(PORTAL, REMOTE_DESKTOP, $portal, &(path, Options::new(), $($argument),*)),
         })?.ok_or_else(session_ended)
     };
-}
-
-fn mutter_session(path: &OwnedObjectPath) -> Target<'_> {
-    Target { path: path.as_str(), ..MUTTER }
 }
 
 fn mutter_refused() -> Error {
@@ -148,10 +143,18 @@ impl Session {
     }
 
     /// In GNOME 43 a change of modifiers overtakes the keys that the input method still has, and so applies to them.
-    pub fn modifier(&mut self, code: u32, down: bool) -> Result<()> {
-        const INPUT_METHOD_DELAY: std::time::Duration = std::time::Duration::from_millis(25);
+    pub fn modifier(&mut self, code: u32, down: bool, wayland: &Wayland) -> Result<()> {
+        /// mutter handles input on a thread of its own, which no call waits for.
+        const INPUT_THREAD_DELAY: std::time::Duration = std::time::Duration::from_millis(25);
         if matches!(self.service, Service::Mutter) && self.ei.is_none() {
-            std::thread::sleep(INPUT_METHOD_DELAY);
+            std::thread::sleep(INPUT_THREAD_DELAY);
+            // A call to the shell shows that it has handed the keys to IBus, and another that it has taken them back.
+            self.mutter_caps_lock()?;
+            let deadline = &Deadline::after(COMPOSITOR_TIMEOUT);
+            if let Some(mut ibus) = wayland.ibus(deadline) {
+                ibus.await_keys(deadline);
+                self.mutter_caps_lock()?;
+            }
         }
         self.key(code, down)
     }

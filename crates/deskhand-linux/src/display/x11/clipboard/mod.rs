@@ -5,6 +5,7 @@ mod owner;
 pub use owner::Owner;
 
 use crate::apps::process;
+use crate::display::clips::{ClipCollector, SECRET_FORMAT};
 use crate::display::x11::Display;
 use crate::display::x11::client::{Client, Id};
 use crate::display::x11::error::X11Result;
@@ -54,7 +55,7 @@ impl Display {
         let pid = Some(reader.owner()?)
             .filter(|owner| *owner != x11rb::NONE && !is_deskhand(owner))
             .and_then(|owner| reader.x.pid(owner));
-        let secret = formats.iter().any(|name| name == "x-kde-passwordManagerHint");
+        let secret = formats.iter().any(|name| name == SECRET_FORMAT);
         Ok(Offer { formats, owner: pid.and_then(process::or_forked_child).map(process::app), secret })
     }
 
@@ -79,19 +80,13 @@ impl Display {
     }
 
     pub fn fetch_clips(&self, max_bytes: usize, deadline: &Deadline) -> X11Result<Vec<Clip>> {
-        let (reader, mut clips) = (Reader::open(self, deadline)?, Vec::<Clip>::new());
-        let mut room = max_bytes;
+        let (reader, mut collector) = (Reader::open(self, deadline)?, ClipCollector::new(max_bytes));
         for target in reader.targets()? {
-            if let Some(mut clip) = reader.convert(&target, max_bytes)? {
-                // Text is offered under five names, so identical content is stored once.
-                match clips.iter().find(|earlier| earlier.bytes == clip.bytes) {
-                    Some(same) => clip.bytes = same.bytes.clone(),
-                    None => room = room.checked_sub(clip.bytes.len()).ok_or_else(|| Clip::too_large(max_bytes))?,
-                }
-                clips.push(clip);
+            if let Some(clip) = reader.convert(&target, max_bytes)? {
+                collector.add(clip)?;
             }
         }
-        Ok(clips)
+        Ok(collector.clips)
     }
 
     pub fn clipboard_lending(&self, window: &Window, deadline: &Deadline) -> X11Result<Lending> {

@@ -124,10 +124,6 @@ impl InputSession for X11InputSession {
         if self.channel.x().await_app(self.window, deadline)? { Ok(()) } else { Err(Deadline::timeout()) }
     }
 
-    fn check_text(&mut self, _: &str, _: &Deadline) -> Result<()> {
-        Ok(())
-    }
-
     fn has_sent(&self) -> bool {
         self.sent
     }
@@ -279,10 +275,17 @@ impl X11InputSession {
         Ok(self.keymap.insert(keymap))
     }
 
+    /// Shift and Caps Lock only choose a key's symbol.
+    fn holds_shortcut_modifier(&self) -> bool {
+        const SHIFT_AND_LOCK: u16 = 0b11;
+        let mut keys = self.held.iter().filter(|(release, ..)| *release == KEY_RELEASE_EVENT);
+        self.keymap.as_ref().is_some_and(|keymap| keys.any(|(_, code, _)| keymap.mask(*code) & !SHIFT_AND_LOCK != 0))
+    }
+
     /// The keycodes that go down for a key, in order.
     fn presses(&mut self, key: Key, deadline: &Deadline) -> X11Result<Vec<KeyEvent>> {
         if self.toolkit.input.shortcuts_by_key_position
-            && !self.held.is_empty()
+            && self.holds_shortcut_modifier()
             && self.keymap(deadline)?.find(keysym::symbol(key)).is_none()
             && let Some(code) = keymap::us_key_position(key)
         {
