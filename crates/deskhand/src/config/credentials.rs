@@ -33,10 +33,12 @@ impl ConfigPaths {
         })
     }
 
-    pub fn store_credentials(&self, keys: BTreeMap<String, String>) -> Result<()> {
-        private_files::replace(
-            &self.credentials_path(),
-            toml::to_string(&Credentials { version: 1, keys }).map_err(Error::internal)?.as_bytes(),
-        )
+    /// Stores a key, or with `None` removes it.
+    pub fn replace_credential(&self, name: &str, new: Option<&str>) -> Result<()> {
+        let (_lock, mut keys) = (super::lock_for_editing()?, self.credentials()?);
+        keys.remove(name);
+        keys.extend(new.map(|key| (name.into(), key.into())));
+        let text = toml::to_string(&Credentials { version: 1, keys }).map_err(Error::internal)?;
+        private_files::replace(&self.credentials_path(), text.as_bytes())
     }
 }

@@ -86,6 +86,7 @@ impl ConfigPaths {
 
     /// Changes the file, keeping its comments. A change that would make it invalid is not written.
     pub fn edit(&self, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
+        let _lock = lock_for_editing()?;
         let mut file: DocumentMut = self.text()?.unwrap_or(TEMPLATE.into()).parse().map_err(Error::internal)?;
         change(&mut file);
         let text = file.to_string();
@@ -102,6 +103,12 @@ impl ConfigPaths {
             _ => Code::PermDenied.error(&error.message, format!("Set {VARIABLE} to a path that you can write to.")),
         })
     }
+}
+
+/// Held from reading the config, the credentials or the secrets until writing them, since a script may make several
+/// changes at once.
+fn lock_for_editing() -> Result<File> {
+    private_files::lock(&crate::os::runtime_dir()?.join("config.lock"))
 }
 
 fn invalid_config(path: &Path, line: Option<usize>, why: &str) -> Error {

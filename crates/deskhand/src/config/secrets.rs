@@ -1,7 +1,7 @@
 //! The secrets that are typed by name, stored beside the config file.
 
 use super::{ConfigPaths, secrets_format};
-use crate::os::{self, private_files};
+use crate::os::private_files;
 use deskhand_engine::{Secret, files};
 use deskhand_model::{Code, Error, ErrorKind, Result};
 use std::path::PathBuf;
@@ -25,9 +25,7 @@ impl ConfigPaths {
 
     /// Removes the secret with a name, and stores `new` in its place. Returns whether there was one.
     pub fn replace_secret(&self, name: &str, new: Option<Secret>) -> Result<bool> {
-        // A script may store several at once.
-        let lock = private_files::open(&os::runtime_dir()?.join("secrets.lock"))?;
-        lock.lock().map_err(Error::internal)?;
+        let _lock = super::lock_for_editing()?;
         let (old, mut secrets): (Vec<_>, Vec<_>) = self.secrets()?.into_iter().partition(|own| own.name == name);
         if new.is_some() || !old.is_empty() {
             secrets.extend(new);

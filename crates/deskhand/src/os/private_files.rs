@@ -18,6 +18,12 @@ pub fn open(path: &Path) -> Result<File> {
     })
 }
 
+/// Waits for the lock on a file, which is held until the result is dropped.
+pub fn lock(path: &Path) -> Result<File> {
+    let file = open(path)?;
+    file.lock().map(|()| file).map_err(deskhand_model::Error::internal)
+}
+
 /// Atomically writes a file that only the user can read. A symbolic link is followed, not replaced.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     path.parent().map(files::make_folder).transpose()?;

@@ -9,6 +9,23 @@ use serde_json::{Value, json};
 use std::io::Write;
 use std::sync::Arc;
 
+#[test]
+fn providers_and_keys_that_are_added_at_once_are_all_kept() {
+    let (desktop, names) = (&desktop(), Vec::from_iter((0..12).map(|number| format!("own{number:02}"))));
+    std::thread::scope(|scope| {
+        for name in &names {
+            scope.spawn(move || {
+                desktop.run(&format!("config provider add {name} --api openai --base-url http://127.0.0.1:1")).ok();
+                desktop.run_with_input(&format!("config credential set {name}"), KEY.as_bytes()).ok();
+            });
+        }
+    });
+    for file in ["config.toml", "credentials.toml"] {
+        let stored = std::fs::read_to_string(desktop.path(&format!(".config/deskhand/{file}"))).unwrap();
+        assert!(names.iter().all(|name| stored.contains(name)), "{stored}");
+    }
+}
+
 /// Makes it the default provider. `options` begin with its name.
 fn provide(desktop: &Desktop, options: &str, limits: Limits, script: Vec<Line>) -> Service {
     let service = vendor::serve_with(limits, script);

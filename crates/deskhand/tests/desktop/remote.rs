@@ -86,6 +86,8 @@ fn commands_run_on_a_host_and_files_arrive_here() {
     assert_eq!(picture(&here.path().join("a b.png")).0, usize::from(desktop.x().size(form.window).0));
     let sheet = far("capture action -- true").ok().data("contact_sheet").as_str().unwrap().to_owned();
     assert!(sheet.starts_with(here.path().to_str().unwrap()) && picture(sheet.as_ref()).0 > 0);
+    let steps = json!([{"op": "clipboard_set", "file": "note.txt"}, {"op": "clipboard_get", "out": "note.txt"}]);
+    assert!(far(&format!("batch '{steps}'")).refused("INVALID_ARGS").json.to_string().contains("then written"));
     far("trace export far --out far.html").ok();
     assert!(fs::read_to_string(here.path().join("far.html")).unwrap().contains("confirmed"));
 

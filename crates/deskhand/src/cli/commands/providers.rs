@@ -168,8 +168,7 @@ impl ProviderCommand {
                 ))
             }
             Self::Remove { name } => {
-                let mut keys = paths.credentials()?;
-                let had_key = keys.remove(&name).is_some();
+                let had_key = paths.credentials()?.contains_key(&name);
                 if config.providers.contains_key(&name) {
                     paths.edit(|file| {
                         file["providers"].as_table_like_mut().map(|providers| providers.remove(&name));
@@ -180,7 +179,7 @@ impl ProviderCommand {
                 } else if !had_key {
                     return Err(unknown_provider(&name));
                 }
-                had_key.then(|| paths.store_credentials(keys)).transpose()?;
+                had_key.then(|| paths.replace_credential(&name, None)).transpose()?;
                 Ok(Outcome::new(json!({"name": name, "removed": true}), format!("removed {}", quoted(&name))))
             }
         }
@@ -223,9 +222,7 @@ impl CredentialCommand {
                 "Give just the key, on standard input.",
             ));
         }
-        let mut keys = paths.credentials()?;
-        keys.insert(name.clone(), key.trim().into());
-        paths.store_credentials(keys)?;
+        paths.replace_credential(&name, Some(key.trim()))?;
         let path = paths.credentials_path();
         Ok(Outcome::new(
             json!({"name": name, "path": path.to_string_lossy()}),

@@ -2,13 +2,14 @@
 //! the client does not wait for ever.
 
 use crate::transport::MAX_REQUEST_BYTES;
+use crate::transport::json_lines;
 use deskhand_engine::quote_text_numbers;
 use deskhand_model::{Code, Error};
 use rmcp::RoleServer;
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 use serde_json::{Value, json};
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, Read};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use tokio::sync::mpsc::{Receiver, channel};
@@ -38,10 +39,7 @@ impl Output {
     }
 
     fn write(&self, message: &impl serde::Serialize) -> io::Result<()> {
-        let mut line = serde_json::to_vec(message)?;
-        line.push(b'\n');
-        let mut output = io::stdout().lock();
-        output.write_all(&line).and_then(|()| output.flush()).inspect_err(|error| {
+        json_lines::write(io::stdout().lock(), message).inspect_err(|error| {
             if error.kind() != io::ErrorKind::BrokenPipe {
                 let message = format!("The server stopped, since standard output cannot be written: {error}.");
                 let _ =

@@ -41,10 +41,12 @@ impl Browsers for Cdp {
             return Ok(connection.clone());
         }
         let connection = connect(pid, command, deadline)?;
-        if let Some(duplicate) = self.0.lock().insert(pid, connection.clone()) {
-            duplicate.close();
+        // Another call may have connected meanwhile, and be using its connection.
+        let kept = self.0.lock().entry(pid).or_insert_with(|| connection.clone()).clone();
+        if !Arc::ptr_eq(&kept, &connection) {
+            connection.close();
         }
-        Ok(connection)
+        Ok(kept)
     }
 }
 

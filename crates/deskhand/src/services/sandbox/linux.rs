@@ -11,6 +11,7 @@ use deskhand_model::{Caller, Code, Deadline, Error, ErrorKind, Result};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 pub fn start(name: &str, options: &SandboxOptions) -> Result<SandboxInfo> {
@@ -115,17 +116,16 @@ fn not_running(name: &str) -> Error {
 /// The variable that marks a daemon as part of a sandbox, so that `stop` ends it too, however the caller found the
 /// display.
 pub fn marker_for_display(display: &str) -> Option<(&'static str, String)> {
-    all()
-        .ok()?
-        .into_iter()
-        .find(|(_, sandbox)| sandbox.display == display && sandbox.is_running())
-        .map(|(_, sandbox)| sandbox.mark())
+    on_display(display).map(|(_, sandbox)| sandbox.mark())
+}
+
+fn on_display(display: &str) -> Option<(String, Sandbox)> {
+    all().ok()?.into_iter().find(|(_, sandbox)| sandbox.display == display && sandbox.is_running())
 }
 
 /// The folder of the sandbox that has this display. It goes when the sandbox stops, and its display's name is reused.
 pub fn folder_for_display(display: &str) -> Option<PathBuf> {
-    let (name, _) = all().ok()?.into_iter().find(|(_, sandbox)| sandbox.display == display && sandbox.is_running())?;
-    folder(&name).ok()
+    folder(&on_display(display)?.0).ok()
 }
 
 fn shared_variables() -> Result<[(&'static str, String); 1]> {
@@ -223,8 +223,13 @@ pub fn temporary() -> Result<Option<Temporary>> {
 
 /// Names a temporary sandbox that is not running yet.
 fn reserve() -> Result<Temporary> {
-    let name = format!("run-{}", std::process::id());
-    let mut stop = Command::new(std::env::current_exe().map_err(Error::internal)?);
+    // The driver serves several calls at once.
+    static RESERVED: AtomicU32 = AtomicU32::new(0);
+    let name = match RESERVED.fetch_add(1, Ordering::Relaxed) {
+        0 => format!("run-{}", std::process::id()),
+        earlier => format!("run-{}-{earlier}", std::process::id()),
+    };
+    let mut stop = Command::new(os::executable()?);
     let stop = os::detached(&mut stop).args(["sandbox", "stop", &name, "--after-input"]).stdin(Stdio::piped());
     Ok(Temporary { watchdog: stop.spawn().map_err(Error::internal)?, name })
 }

@@ -125,8 +125,7 @@ fn connect(desktop: &Desktop) -> Result<Option<Stream>> {
 
 /// No other client starts a daemon until the result is dropped.
 fn start_lock(desktop: &Desktop) -> Result<File> {
-    let lock = private_files::open(&companion_file(&desktop.socket, "start"))?;
-    lock.lock().map(|()| lock).map_err(Error::internal)
+    private_files::lock(&companion_file(&desktop.socket, "start"))
 }
 
 fn spawn(desktop: &Desktop, idle_timeout: Option<Duration>) -> Result<Stream> {

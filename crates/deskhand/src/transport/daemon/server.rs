@@ -7,12 +7,12 @@ use crate::config::ConfigPaths;
 use crate::os::signals::Interrupt;
 use crate::os::{self, Listener, Stream, private_files};
 use crate::transport::desktop::{Desktop, DesktopFiles};
-use crate::transport::{MAX_REQUEST_BYTES, engine};
+use crate::transport::{MAX_REQUEST_BYTES, engine, json_lines};
 use deskhand_engine::{Engine, Reply, Request};
 use deskhand_model::{Code, Error, Result};
 use serde_json::Value;
 use std::convert::Infallible;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Read};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -44,8 +44,7 @@ pub fn serve(desktop: &Desktop, idle_timeout: Duration) -> Result<Infallible> {
     }
 
     // Held until the process ends. A predecessor holds it while it finishes its calls.
-    let lifetime_lock = private_files::open(&companion_file(socket, "lock"))?;
-    lifetime_lock.lock().map_err(Error::internal)?;
+    let _lifetime_lock = private_files::lock(&companion_file(socket, "lock"))?;
     let listener = Listener::bind(socket).map_err(|error| {
         let code = if error.kind() == std::io::ErrorKind::AlreadyExists {
             Code::InvalidArgs
@@ -90,11 +89,9 @@ pub fn serve(desktop: &Desktop, idle_timeout: Duration) -> Result<Infallible> {
     std::process::exit(0)
 }
 
-fn send(mut stream: &Stream, response: &DaemonResponse) {
-    if let Ok(mut line) = serde_json::to_vec(response) {
-        line.push(b'\n');
-        let _ = stream.write_all(&line);
-    }
+/// The client may have hung up.
+fn send(stream: &Stream, response: &DaemonResponse) {
+    let _ = json_lines::write(stream, response);
 }
 
 impl Server {

@@ -17,12 +17,15 @@ pub struct FileTransfer {
     pub staged: Vec<StagedFile>,
     /// The local and remote path of each staged file.
     paths: Vec<(PathBuf, String)>,
+    /// How many more bytes may be sent.
+    room: usize,
 }
 
 impl FileTransfer {
     pub fn stage(entry: &Entry, params: &mut Params, caller_kind: CallerKind, transfers: &str) -> Result<Self> {
         let (paths, name) = (ConfigPaths::current(), files::fresh_name());
-        let mut transfer = Self { transfers: transfers.into(), name, staged: Vec::new(), paths: Vec::new() };
+        let mut transfer =
+            Self { transfers: transfers.into(), name, staged: Vec::new(), paths: Vec::new(), room: MAX_FILE_BYTES };
         // An agent that the policy bars from local files must not reach them through another machine.
         let policy = caller_kind.is_agent().then(|| paths.read()).transpose()?.map(|config| config.policy);
         let access = Access { policies: policy.as_slice(), caller: caller_kind, installed: &[] };
@@ -47,17 +50,21 @@ impl FileTransfer {
         let local = std::path::absolute(path)
             .map_err(|_| Code::InvalidArgs.error(format!("{} is not a valid path.", quoted(path)), "Name a file."))?;
         // A batch may read what an earlier step of it wrote.
-        if let Some((_, remote)) = self.paths.iter().find(|(staged, _)| *staged == local) {
-            return Ok(remote.clone());
+        if let Some(index) = self.paths.iter().position(|(staged, _)| *staged == local) {
+            // What was sent there never comes back.
+            if role != ParamRole::InputFile && self.staged[index].content.is_some() {
+                let message = format!("{} is read and then written, which --host cannot do.", files::shown(&local));
+                return Err(Code::InvalidArgs.error(message, "Write to another path."));
+            }
+            return Ok(self.paths[index].1.clone());
         }
         let content = match role == ParamRole::InputFile {
-            true if local.metadata().is_ok_and(|file| file.len() as usize > MAX_FILE_BYTES) => {
-                return Err(Code::LimitExceeded.error(
-                    format!("{} is larger than 256 MiB.", files::shown(&local)),
-                    "Copy it with scp, and run the command there.",
-                ));
-            }
             true => {
+                let size = local.metadata().map_or(0, |file| file.len() as usize);
+                self.room = self.room.checked_sub(size).ok_or_else(|| {
+                    let message = format!("With {}, the files to send are larger than 256 MiB.", files::shown(&local));
+                    Code::LimitExceeded.error(message, "Copy it with scp, and run the command there.")
+                })?;
                 Some(BASE64_STANDARD.encode(std::fs::read(files::existing(local.clone())?).map_err(Error::internal)?))
             }
             false if !files::entries(&local).is_empty() => {
