@@ -109,3 +109,38 @@ fn a_date_in_the_format_of_its_field_is_no_failure() {
     let reply = Harness::with(app).run("set-value 2026-03-04 --on Date");
     assert!(reply.error().is_empty() && reply.text.contains("holds \"03/04/26\""), "{}", reply.text);
 }
+
+#[test]
+fn tab_stops_at_its_target_although_the_focus_is_slow_or_briefly_nowhere() {
+    use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+    const STOPS: [&str; 4] = ["A", "B", "Level", "C"];
+    fn show_focus(ui: &mut deskhand_fake::Ui, at: isize) {
+        (0..4).for_each(|own| ui.set_state(STOPS[own as usize], deskhand_model::States::FOCUSED, own == at));
+    }
+    for (vanishes, delays) in [(true, [100, 100, 100]), (false, [500, 250, 250])] {
+        // Where the app's focus really is. Its tree follows later.
+        let stop = std::sync::Arc::new(AtomicIsize::new(0));
+        let step = |by: isize| {
+            let stop = stop.clone();
+            move |ui: &mut deskhand_fake::Ui| {
+                let to = stop.fetch_add(by, Relaxed) + by;
+                if vanishes {
+                    show_focus(ui, -1);
+                }
+                ui.after(millis(delays[(to as usize - 1).min(2)]), move |ui| show_focus(ui, to));
+            }
+        };
+        let app = FakeApp::new("button A [focused]\nbutton B\nslider Level = 1\nbutton C")
+            .on("focus Level", |ui| show_focus(ui, 0))
+            .on("key tab", step(1))
+            .on("key shift+tab", step(-1));
+        let harness = Harness::with(app);
+        harness.run("press Right --on slider:Level");
+        let input = harness.input();
+        assert_eq!(
+            (input.last().unwrap().as_str(), STOPS[stop.load(Relaxed) as usize]),
+            ("key right", "Level"),
+            "{input:?}"
+        );
+    }
+}

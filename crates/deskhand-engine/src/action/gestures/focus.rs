@@ -113,9 +113,7 @@ pub fn choose_by_keys(driver: &mut Driver, item: &Element) -> Result<()> {
         if from.zip(index).is_some_and(|(from, index)| driver.view().subtree(index).contains(&from)) {
             return press_keys(driver, &[Key::Return]);
         }
-        press_keys(driver, &[if index < from { Key::Up } else { Key::Down }])?;
-        driver.flush()?;
-        if !driver.wait_for(FOCUS_TIMEOUT, |driver| driver.view().focused() != from)? {
+        if !move_focus(driver, &[if index < from { Key::Up } else { Key::Down }], FOCUS_TIMEOUT)? {
             break;
         }
     }
@@ -124,23 +122,36 @@ pub fn choose_by_keys(driver: &mut Driver, item: &Element) -> Result<()> {
         .kind(ErrorKind::NoBounds))
 }
 
+/// Presses a chord that moves the focus, and returns whether it was seen to move.
+fn move_focus(driver: &mut Driver, keys: &[Key], timeout: Duration) -> Result<bool> {
+    let focused = |driver: &Driver| driver.view().focused().map(|index| driver.view()[index].element.clone());
+    let from = focused(driver);
+    press_keys(driver, keys)?;
+    driver.flush()?;
+    // A read during the move may find the focus nowhere. Taking that for a stop would put us one key ahead of what we see.
+    driver.wait_for(timeout, |driver| focused(driver).is_some_and(|now| Some(now) != from))?;
+    Ok(focused(driver) != from)
+}
+
 fn tab_to(driver: &mut Driver, element: &Element) -> Result<()> {
     const MAX_STOPS: usize = 60;
+    let mut may_be_ahead = false;
     for _ in 0..MAX_STOPS {
-        let from = driver.view().focused().map(|index| driver.view()[index].clone());
-        // A text area would take a plain Tab as text.
-        let keeps_tab = from.as_ref().is_some_and(|node| node.is(States::MULTILINE));
-        // In a browser, ctrl+Tab would turn to another page.
         let view = driver.view();
+        // A text area would take a plain Tab as text.
+        let keeps_tab = view.focused().is_some_and(|index| view[index].is(States::MULTILINE));
+        // In a browser, ctrl+Tab would turn to another page.
         if keeps_tab && view.focused().is_some_and(|index| view.is_in_page(index)) {
             break;
         }
         let behind = driver.view().find(element) < driver.view().focused();
         let keys = [keeps_tab.then_some(Key::Ctrl), behind.then_some(Key::Shift), Some(Key::Tab)];
-        press_keys(driver, &keys.into_iter().flatten().collect::<Vec<_>>())?;
-        driver.flush()?;
-        let now = |driver: &Driver| driver.view().focused().map(|index| driver.view()[index].element.clone());
-        driver.wait_for(FOCUS_TIMEOUT / 2, |driver| now(driver) != from.as_ref().map(|node| node.element.clone()))?;
+        may_be_ahead |= !move_focus(driver, &Vec::from_iter(keys.into_iter().flatten()), FOCUS_TIMEOUT / 2)?;
+        may_be_ahead |= driver.view().focused().is_none();
+        // A Tab that led to no stop may only be late, and then the last one is still on its way.
+        if may_be_ahead && has_focus(driver.view(), element) {
+            driver.wait_for(FOCUS_TIMEOUT, |driver| !has_focus(driver.view(), element))?;
+        }
         if has_focus(driver.view(), element) {
             break;
         }
