@@ -119,8 +119,9 @@ impl Devices for RemoteDevices {
 
     fn key(&mut self, symbol: u32, down: bool) -> Result<()> {
         let mut session = self.session.lock();
+        let ibus = |deadline: &Deadline| self.wayland.ibus(deadline);
         let send = |session: &mut Session, code| match Keysym::new(symbol).is_modifier_key() {
-            true => session.modifier(code, down, &self.wayland),
+            true => session.modifier(code, down, ibus),
             false => session.key(code, down),
         };
         if !down {
@@ -128,12 +129,12 @@ impl Devices for RemoteDevices {
                 self.held.iter().rposition(|(held, _)| *held == symbol).map(|index| self.held.remove(index).1);
             let mut codes = pressed.into_iter().flatten().rev();
             codes.next().map_or(Ok(()), |code| send(&mut session, code))?;
-            return codes.try_for_each(|modifier| session.modifier(modifier, false, &self.wayland));
+            return codes.try_for_each(|modifier| session.modifier(modifier, false, ibus));
         }
         let Stroke { mut modifiers, code } = self.stroke(symbol).ok_or_else(|| outside_layout(0))?;
         modifiers.retain(|modifier| !self.held.iter().any(|(_, codes)| codes.contains(modifier)));
         self.held.push((symbol, [&modifiers[..], &[code]].concat()));
-        modifiers.into_iter().try_for_each(|modifier| session.modifier(modifier, true, &self.wayland))?;
+        modifiers.into_iter().try_for_each(|modifier| session.modifier(modifier, true, ibus))?;
         send(&mut session, code)
     }
 }

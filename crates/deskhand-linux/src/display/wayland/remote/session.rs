@@ -4,7 +4,7 @@
 use super::ei::{Ei, KeyboardState};
 use crate::dbus::session::session_bus;
 use crate::dbus::{Batch, Connection, Pending, Target};
-use crate::display::wayland::Wayland;
+use crate::display::ibus::IBus;
 use crate::display::wayland::client::COMPOSITOR_TIMEOUT;
 use crate::display::wayland::devices::session_ended;
 use crate::display::wayland::error::silent;
@@ -143,7 +143,7 @@ impl Session {
     }
 
     /// In GNOME 43 a change of modifiers overtakes the keys that the input method still has, and so applies to them.
-    pub fn modifier(&mut self, code: u32, down: bool, wayland: &Wayland) -> Result<()> {
+    pub fn modifier(&mut self, code: u32, down: bool, connect: impl FnOnce(&Deadline) -> Option<IBus>) -> Result<()> {
         /// mutter handles input on a thread of its own, which no call waits for.
         const INPUT_THREAD_DELAY: std::time::Duration = std::time::Duration::from_millis(25);
         if matches!(self.service, Service::Mutter) && self.ei.is_none() {
@@ -151,7 +151,7 @@ impl Session {
             // A call to the shell shows that it has handed the keys to IBus, and another that it has taken them back.
             self.mutter_caps_lock()?;
             let deadline = &Deadline::after(COMPOSITOR_TIMEOUT);
-            if let Some(mut ibus) = wayland.ibus(deadline) {
+            if let Some(mut ibus) = connect(deadline) {
                 ibus.await_keys(deadline);
                 self.mutter_caps_lock()?;
             }
