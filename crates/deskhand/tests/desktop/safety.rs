@@ -169,6 +169,15 @@ fn the_person_can_type_in_chromium_whatever_is_done_elsewhere() {
     types(&format!("{typed}1"));
 }
 
+/// On a slow machine, the start is long past by the time of the click.
+#[test]
+fn the_start_of_a_sandbox_is_not_taken_for_a_key_of_the_persons() {
+    let desktop = desktop();
+    let page = desktop.form(Toolkit::Chromium);
+    desktop.run("click button:Save --input-strategy pointer").ok();
+    page.logs("click", "Save");
+}
+
 /// The pair is removed 300 ms after its last use while Chromium is active. The pauses sweep the next click across that.
 #[test]
 #[ignore = "wide"]
