@@ -74,6 +74,9 @@ def main() -> int:
     parser.add_argument("names", nargs="*")
     parser.add_argument("--short", action="store_true")
     parser.add_argument("--release", type=int, default=12)
+    parser.add_argument(
+        "--half", type=int, choices=[0, 1], default=0, help="`run` takes every other app, from this one"
+    )
     parser.add_argument("--output", type=Path)
     parser.add_argument("--app")
     options = parser.parse_intermixed_args()
@@ -82,7 +85,7 @@ def main() -> int:
         for package in sorted({package for app in apps for package in app.packages}):
             print(package)
     elif options.step == "run":
-        for app in apps:
+        for app in apps[options.half :: 2]:
             began = time.monotonic()
             run_in_sandbox(app, options)
             print(f"Debian {options.release}: {app.name}, {time.monotonic() - began:.0f} s", file=sys.stderr)
