@@ -22,6 +22,8 @@ pub struct ForegroundSession {
     original: (Option<Hwnd>, Point<OnScreen>),
     /// The pointer's position, and the window's bounds when it moved there.
     pointer_target: Option<(Point<OnScreen>, Rect<OnScreen>)>,
+    /// Whether a button was pressed since the pointer last moved. Another press is then meant as a double click.
+    clicked: bool,
     /// The events that release each held key and button.
     releases: Vec<Injected>,
     sent: bool,
@@ -72,6 +74,7 @@ impl ForegroundSession {
             needs_focus: !window.is_shell(),
             original: (os.foreground(), os.pointer()),
             pointer_target: None,
+            clicked: false,
             releases: Vec::new(),
             sent: false,
             os,
@@ -187,10 +190,18 @@ impl InputSession for ForegroundSession {
         let events = match input {
             InputEvent::Move(point) => {
                 let bounds = self.os.frame(self.window);
-                self.pointer_target = Some((point.on_screen(bounds), bounds));
+                (self.pointer_target, self.clicked) = (Some((point.on_screen(bounds), bounds)), false);
                 vec![self.move_to(point.on_screen(bounds))]
             }
-            InputEvent::Press(button) => vec![self.checked_move()?, self.button(button, true)],
+            InputEvent::Press(button) => {
+                if let Some((point, _)) = self.pointer_target {
+                    if !std::mem::replace(&mut self.clicked, true) {
+                        self.os.cache.last_press.wait_out(point, deadline)?;
+                    }
+                    self.os.cache.last_press.record(point, deadline);
+                }
+                vec![self.checked_move()?, self.button(button, true)]
+            }
             InputEvent::Release(button) => vec![self.button(button, false)],
             InputEvent::Wheel { dx, dy } => {
                 let notch_events = |horizontal, notches: i32| {

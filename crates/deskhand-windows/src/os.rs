@@ -3,6 +3,7 @@
 use crate::constants::*;
 use crate::system::{Call, Hwnd, Relation, StartEntry, System};
 use crate::uia;
+use deskhand_backend_util::LastPress;
 use deskhand_model::{Deadline, Error, OnScreen, Point, Rect, Result, Window, WindowId};
 use parking_lot::Mutex;
 use std::collections::{HashMap, HashSet};
@@ -25,6 +26,8 @@ pub struct Cache {
     pub frame_pids: Mutex<HashMap<Hwnd, u32>>,
     /// The child of each window that got our last posted click.
     pub clicked: Mutex<HashMap<Hwnd, Hwnd>>,
+    /// The last press with the person's pointer.
+    pub last_press: LastPress,
     /// The window that we last brought to the front, and when.
     pub activated: Mutex<Option<(Hwnd, Instant)>>,
     /// The windows whose tree has taken too long for one call.

@@ -258,3 +258,23 @@ fn a_stretched_window_is_neither_printed_nor_clicked_in_the_background() {
     desktop.run("type ab --delay 1ms --on textfield:Name").confirmed();
     assert_eq!(desktop.shade_at(350, 470), 240);
 }
+
+#[test]
+fn two_clicks_make_no_double_click() {
+    // A click that changes the window is reported sooner than one that does not.
+    let (desktop, _) = with_window("Counter", |world, window| {
+        let tally = world.provide(window, None, [0, 0, 80, 30], Element::new(kind::BUTTON, "Tally", &[]));
+        world.on(window, move |world, _, event| {
+            if matches!(event, Event::Down(..)) {
+                world.log("down", true);
+                world.set(tally, NAME, &*format!("Tally {}", world.journal.len()));
+            }
+        });
+    });
+    for _ in 0..2 {
+        desktop.run("click button: --foreground").confirmed();
+    }
+    assert_eq!((desktop.logged("down").len(), desktop.logged("double").len()), (2, 0));
+    desktop.run("click button: --foreground --count 2").ok();
+    assert_eq!(desktop.logged("double").len(), 1);
+}

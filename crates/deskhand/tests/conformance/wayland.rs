@@ -211,6 +211,31 @@ fn on_sway_the_person_keeps_their_keyboard_and_a_cover_gets_no_click() {
 }
 
 #[test]
+fn two_clicks_make_no_double_click() {
+    let session = Session::start(PROGRAM, "sway");
+    let fixture = Fixture::start(&session, Some(Toolkit::Gtk3));
+    let click = "click button:Save --input-strategy pointer --foreground";
+    for _ in 0..5 {
+        fixture.run(click).ok();
+    }
+    eventually("all have arrived", || fixture.form.all("click").len() == 5);
+    assert!(!fixture.form.has("double"));
+    fixture.run(&format!("{click} --count 2")).ok();
+    eventually("one that is asked for arrives", || fixture.form.has("double"));
+}
+
+#[test]
+fn the_focus_goes_back_to_another_window_of_the_same_app() {
+    let session = Session::start(PROGRAM, "sway");
+    let fixture = Fixture::launch(&session, Some(Toolkit::Gtk3), "twin", &[]);
+    fixture.run("window focus --window-title twin --foreground").ok();
+    let focus = persons_focus(&session);
+    fixture.run("type Zoe --delay 1ms --on textfield:Name --window-title 'conformance form' --foreground").confirmed();
+    fixture.form.logs("Name", "Zoe");
+    eventually("the person is back", || persons_focus(&session) == focus);
+}
+
+#[test]
 fn a_stopped_xwayland_holds_up_nothing_else_and_a_stopped_compositor_is_named() {
     let session = Session::start(PROGRAM, "sway");
     let _legacy = Fixture::start_with(&session, Some(Toolkit::Gtk3), &[("GDK_BACKEND", "x11")]);

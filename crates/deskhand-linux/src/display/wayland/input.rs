@@ -28,6 +28,8 @@ struct WaylandInputSession {
     aim: Option<(Point<OnScreen>, Rect<OnScreen>)>,
     keys: Vec<u32>,
     button: Option<u32>,
+    /// Whether a button was pressed since the pointer last moved. Another press is then meant as a double click.
+    clicked: bool,
     sent: bool,
     _lock: KeyedGuard,
 }
@@ -85,7 +87,7 @@ impl WaylandInputSession {
         let timeout = deadline.at_most(if self.second_seat { Duration::ZERO } else { 100 * POLL });
         let (to, place) = timeout.poll(POLL, aim)?.ok_or_else(|| self.covered())?;
         self.devices.point(to, deadline)?;
-        self.aim = Some((to, place));
+        (self.aim, self.clicked) = (Some((to, place)), false);
         Ok(())
     }
 
@@ -99,6 +101,18 @@ impl WaylandInputSession {
             return Err(self.covered());
         }
         if self.second_seat { Ok(()) } else { self.devices.point(point, deadline) }
+    }
+
+    fn press_button(&mut self, code: u32, deadline: &Deadline) -> Result<()> {
+        let (point, _) = self.aim.ok_or_else(unknown_position)?;
+        if !self.clicked {
+            self.wayland.last_press.wait_out(point, deadline)?;
+        }
+        self.await_modifiers(deadline)?;
+        self.check_aim(deadline)?;
+        (self.button, self.clicked, self.sent) = (Some(code), true, true);
+        self.wayland.last_press.record(point, deadline);
+        self.devices.button(code, true)
     }
 
     /// While a text field has the focus, GNOME (seen in 48) passes every key through IBus before the app gets it. The
@@ -200,12 +214,7 @@ impl InputSession for WaylandInputSession {
         let code = |button| [0x110, 0x112, 0x111][button as usize];
         match event {
             InputEvent::Move(point) => self.point(point, deadline),
-            InputEvent::Press(button) => {
-                self.await_modifiers(deadline)?;
-                self.check_aim(deadline)?;
-                (self.button, self.sent) = (Some(code(button)), true);
-                self.devices.button(code(button), true)
-            }
+            InputEvent::Press(button) => self.press_button(code(button), deadline),
             InputEvent::Release(_) => self.button.take().map_or(Ok(()), |code| self.devices.button(code, false)),
             InputEvent::Wheel { dx, dy } => {
                 self.await_modifiers(deadline)?;
@@ -264,10 +273,11 @@ impl Drop for WaylandInputSession {
             let _ = self.devices.point(original, deadline);
         }
         let windows = self.wayland.compositor_windows(deadline).unwrap_or_default();
-        let still_ours = windows.iter().find(|window| window.focused).is_none_or(|now| now.same_app(&self.window));
-        if let Some(original) =
-            self.original.0.as_ref().filter(|original| still_ours && !original.same_app(&self.window))
-        {
+        let focused = windows.iter().find(|window| window.focused);
+        let still_ours = focused.is_none_or(|now| now.same_app(&self.window));
+        let has_lost_focus =
+            |original: &&Window| original.id != self.window.id && focused.is_none_or(|now| now.id != original.id);
+        if let Some(original) = self.original.0.as_ref().filter(has_lost_focus).filter(|_| still_ours) {
             let _ = self.wayland.arrange(original, Arrange::Focus, deadline);
         }
     }
@@ -384,6 +394,7 @@ impl Input for Wayland {
             aim: None,
             keys: Vec::new(),
             button: None,
+            clicked: false,
             sent: false,
             _lock: lock,
         };

@@ -39,6 +39,7 @@ use crate::apps::process;
 use crate::atspi::{Accessibility, WindowList};
 use crate::files::runtime_dir;
 use client::Client;
+use deskhand_backend_util::LastPress;
 use deskhand_model::*;
 use foreign_toplevel::{FOREIGN_TOPLEVELS, ForeignToplevels};
 use parking_lot::Mutex;
@@ -61,6 +62,7 @@ pub struct Wayland {
     xwayland_ids: Mutex<HashMap<WindowId, Option<u32>>>,
     /// The process that was last acted in, which may have a menu open.
     last_target_pid: Mutex<u32>,
+    last_press: LastPress,
     /// When we last gave each window the keyboard, so that no focus guard takes it for a thief.
     focus_requests: Mutex<HashMap<WindowId, Instant>>,
     /// Virtual devices, by seat. They are kept, since apps take a while to notice new ones.
@@ -120,6 +122,7 @@ impl Wayland {
             xwayland: Mutex::default(),
             xwayland_ids: Mutex::default(),
             last_target_pid: Mutex::default(),
+            last_press: LastPress::default(),
             focus_requests: Mutex::default(),
             seats: Mutex::default(),
             copied: Mutex::default(),

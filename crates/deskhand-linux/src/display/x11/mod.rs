@@ -22,12 +22,13 @@ pub use stall::{WaitLimit, is_stall};
 
 use crate::apps::process::Process;
 use client::{Client, Id};
+use deskhand_backend_util::LastPress;
 use deskhand_model::{Code, Deadline, ErrorKind, KeyedLock, OnScreen, Point, Result, Window};
 use error::{X11Error, X11Result};
 use parking_lot::{Mutex, RwLock};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use undo_log::UndoLog;
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{EventMask, Visibility};
@@ -44,7 +45,7 @@ pub struct Display {
     /// Browser windows that believe that they are in view.
     awake: Mutex<HashSet<Id>>,
     buffers: buffers::Buffers,
-    last_click: Mutex<Option<(Point<OnScreen>, Instant)>>,
+    last_press: LastPress,
     /// Where the open input session last moved its pointer.
     aimed: Mutex<Option<(Id, Point<OnScreen>)>>,
     /// Our XInput device pairs, by name.
@@ -90,7 +91,7 @@ impl Display {
             input_locks: KeyedLock::default(),
             awake: Mutex::default(),
             buffers: buffers::Buffers::default(),
-            last_click: Mutex::default(),
+            last_press: LastPress::default(),
             aimed: Mutex::default(),
             pairs: Mutex::default(),
             lending: RwLock::default(),

@@ -28,6 +28,7 @@ pub struct Devices {
     pub down: Vec<u16>,
     pub caps_lock: bool,
     pub injected_at: Option<Instant>,
+    last_press: Option<(Point<OnScreen>, Instant)>,
     /// The thread whose keyboard state ours shares, and the keys that are down in that.
     attached: Option<u32>,
     shared_down: Vec<u16>,
@@ -105,6 +106,11 @@ impl World {
             }
             (Injected::Button(_, true), _) => {
                 let Some(hit) = self.window_at(pointer) else { return };
+                let now = self.clock.now();
+                let last = self.devices.last_press.replace((pointer, now));
+                if last.is_some_and(|(point, when)| point == pointer && (now - when).as_millis() < 500) {
+                    self.log("double", true);
+                }
                 let (root, client) = (self.root(hit), self[hit].client);
                 if self.bring_to_front(root) {
                     self[root].focus = if self.is_field(hit) { Some(hit) } else { self[root].focus };

@@ -18,13 +18,11 @@ use deskhand_model::{
     Window,
 };
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use x11rb::protocol::xproto::{BUTTON_RELEASE_EVENT, KEY_RELEASE_EVENT};
 
 /// Characters sent at a time. The check that they reach the right window holds up all other clients meanwhile.
 const BURST: usize = 32;
-/// Toolkits treat two presses within this time and a few pixels as a double click.
-const DOUBLE_CLICK: Duration = Duration::from_millis(520);
 
 /// The field order is the drop order: keys and buttons are released, then the channel closes, then the keymap is
 /// restored.
@@ -40,6 +38,7 @@ struct X11InputSession {
     toolkit: &'static Toolkit,
     at: Point<OnScreen>,
     sent: bool,
+    /// Whether a button was pressed since the pointer last moved. Another press is then meant as a double click.
     clicked: bool,
     was_active: bool,
 }
@@ -155,7 +154,10 @@ impl X11InputSession {
                 self.channel.aim(self.at)
             }
             InputEvent::Press(button) => {
-                self.avoid_double_click(deadline)?;
+                if !std::mem::replace(&mut self.clicked, true) {
+                    self.display.last_press.wait_out(self.at, deadline)?;
+                }
+                self.display.last_press.record(self.at, deadline);
                 self.hold(BUTTON_RELEASE_EVENT, number(button), |channel| {
                     channel.button(number(button), true, deadline)
                 })
@@ -246,19 +248,6 @@ impl X11InputSession {
         if self.toolkit.input.needs_idle_release {
             let _ = self.channel.x().await_pause(self.window, &deadline.at_most(IDLE_TIMEOUT));
         }
-    }
-
-    /// Two calls that each click once must not make a double click.
-    fn avoid_double_click(&mut self, deadline: &Deadline) -> X11Result<()> {
-        let last = *self.display.last_click.lock();
-        if let Some((point, when)) = last.filter(|_| !self.clicked)
-            && (point.x - self.at.x).abs().max((point.y - self.at.y).abs()) < 10
-        {
-            deadline.sleep(DOUBLE_CLICK.saturating_sub(when.elapsed()))?;
-        }
-        self.clicked = true;
-        *self.display.last_click.lock() = Some((self.at, Instant::now()));
-        Ok(())
     }
 
     fn keymap(&mut self, deadline: &Deadline) -> X11Result<&Keymap> {
