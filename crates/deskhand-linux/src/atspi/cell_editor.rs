@@ -6,7 +6,7 @@ use super::frame::Frame;
 use super::object::{Handle, Object, TABLE};
 use crate::toolkits::CellEditor;
 use crate::toolkits::native::{self, State};
-use deskhand_model::{Deadline, Element, InWindow, Rect, Result};
+use deskhand_model::{Deadline, Element, Result};
 use std::sync::atomic::Ordering;
 
 impl Frame {
@@ -15,7 +15,8 @@ impl Frame {
         let toolkit = self.toolkit_of(&Handle::of(cell)?.object);
         let cell = Accessible::of(conn, cell)?.object;
         match toolkit.actions.cell_editor {
-            CellEditor::Listed | CellEditor::ByAction(_) => Ok(false),
+            // A read finds a numbered one.
+            CellEditor::Listed | CellEditor::Numbered | CellEditor::ByAction(_) => Ok(false),
             CellEditor::TakesFocus => {
                 // In the order in which a click brings them about. Otherwise a click that arrives between two of
                 // these questions would look like an editor.
@@ -23,31 +24,26 @@ impl Frame {
                     && state(conn, &cell)?.contains(State::SELECTED)
                     && has_table_lost_focus(conn, cell)?)
             }
-            CellEditor::Numbered => self.has_new_field_over(conn, &cell),
         }
     }
+}
 
-    /// The editor was made during the latest read, or after it.
-    fn has_new_field_over(&self, conn: &mut AppConnection, cell: &Object) -> Result<bool> {
-        const MARGIN: u32 = 256;
-        let (newest, visited) = (self.app.newest.load(Ordering::Relaxed), self.app.visited.load(Ordering::Relaxed));
-        let first = newest.saturating_sub(visited + MARGIN).max(Object::FIRST_NUMBER);
-        let objects: Vec<_> = (first..newest + MARGIN).map(|number| self.app.root.numbered(number)).collect();
-        let roles = conn.ask_each(&objects, |batch, object| object.role(batch))?;
-        let is_field = |role: Option<u32>| role.is_some_and(|role| native::role(role, State::empty()).holds_text());
-        let mut bounds = |object: &Object| -> Result<Option<Rect<InWindow>>> {
-            let extents = conn.ask(|batch| object.extents(batch, self.toolkit.windows.coordinates))?;
-            let is_focused = object == cell || state(conn, object)?.contains(State::FOCUSED);
-            Ok(extents.filter(|_| is_focused).map(|(x, y, width, height)| Rect::new(x, y, width, height)))
-        };
-        let Some(place) = bounds(cell)? else { return Ok(false) };
-        for (field, _) in objects.iter().zip(roles).filter(|(_, role)| is_field(*role)) {
-            if bounds(field)?.is_some_and(|own| own.intersect(place).is_some()) {
-                return Ok(true);
-            }
+/// The field that has the focus, among the objects that were made during the latest read or after it. Qt numbers its
+/// objects as it makes them.
+pub fn newest_focused_field(conn: &mut AppConnection) -> Result<Option<Object>> {
+    const MARGIN: u32 = 256;
+    let app = conn.app;
+    let (newest, visited) = (app.newest.load(Ordering::Relaxed), app.visited.load(Ordering::Relaxed));
+    let first = newest.saturating_sub(visited + MARGIN).max(Object::FIRST_NUMBER);
+    let objects: Vec<_> = (first..newest + MARGIN).map(|number| app.root.numbered(number)).collect();
+    let roles = conn.ask_each(&objects, |batch, object| object.role(batch))?;
+    let is_field = |role: Option<u32>| role.is_some_and(|role| native::role(role, State::empty()).holds_text());
+    for (field, _) in objects.into_iter().zip(roles).filter(|(_, role)| is_field(*role)) {
+        if state(conn, &field)?.contains(State::FOCUSED) {
+            return Ok(Some(field));
         }
-        Ok(false)
     }
+    Ok(None)
 }
 
 fn state(conn: &mut AppConnection, object: &Object) -> Result<State> {

@@ -66,6 +66,7 @@ pub fn set_cell(mut action: PendingAction, text: &str, replace: bool, verb: &str
     }
     let (element, _) = driver.required()?;
     let cell = Cell::new(driver.view(), driver.view().find(&element).unwrap_or_default());
+    let column = cell.column_texts(driver.view());
     let wanted = tidy(&if replace { text.into() } else { format!("{}{text}", cell.text) });
     if cell.text == wanted {
         return action.already_so(verb);
@@ -78,7 +79,7 @@ pub fn set_cell(mut action: PendingAction, text: &str, replace: bool, verb: &str
         && driver.wait_for(SHORT_WAIT / 4, |driver| driver.window().has_menu_open())?
     {
         pick(driver, options, &element, &wanted)?;
-        return action.conclude(verb, Some(cell.readback(wanted)));
+        return action.conclude(verb, Some(cell.readback(wanted, column)));
     }
     // Another input session would be a change of focus, which closes an editor.
     if driver.open_session(Gesture::Keys)? {
@@ -90,7 +91,7 @@ pub fn set_cell(mut action: PendingAction, text: &str, replace: bool, verb: &str
     if !cell.node.is(States::EDITABLE) {
         press_times(driver, Key::Return, 1)?;
     }
-    action.conclude(verb, Some(cell.readback(wanted)))
+    action.conclude(verb, Some(cell.readback(wanted, column)))
 }
 
 /// A cell as it was before the edit.
@@ -135,7 +136,22 @@ impl Cell {
         self.node.bounds.zip(other.bounds).is_some_and(|(own, other)| own.contains(other.centre()))
     }
 
-    fn readback(self, wanted: String) -> Readback {
+    /// The texts of all cells that have this one's place in their row.
+    fn column_texts(&self, view: &View) -> Vec<String> {
+        let cell_of = |row: usize| view.children(row).filter(|own| view[*own].role == Role::Cell).nth(self.column);
+        (0..view.len()).filter_map(cell_of).map(|cell| text_of(view, cell)).collect()
+    }
+
+    /// Whether the new text has replaced the old one in the column. Where rows differ in nothing else, only that tells
+    /// that the row has been sorted to another place.
+    fn is_replaced(&self, wanted: &str, before: &[String], view: &View) -> bool {
+        let now = self.column_texts(view);
+        let count = |texts: &[String], text: &str| texts.iter().filter(|own| *own == text).count();
+        count(&now, wanted) == count(before, wanted) + 1 && count(&now, &self.text) + 1 == count(before, &self.text)
+    }
+
+    /// `column` has the texts of the cell's column before the edit.
+    fn readback(self, wanted: String, column: Vec<String>) -> Readback {
         Box::new(move |_, view| {
             let Some(index) = self.find(view) else { return Ok(Verdict::Unknown) };
             // An editor that is still open shows text that the table has not taken.
@@ -145,7 +161,8 @@ impl Cell {
             // A column may show its numbers with decimals or a unit.
             let number = wanted.parse().ok().filter(|_| now != self.text || readings(&now).len() == 1);
             let is_met = now == wanted || number.is_some_and(|number| may_mean(&now, number));
-            Ok(if is_met { Verdict::Met } else { differs(&self.text, &now) })
+            let has_moved = || !is_open && self.is_replaced(&wanted, &column, view);
+            Ok(if is_met || has_moved() { Verdict::Met } else { differs(&self.text, &now) })
         })
     }
 }

@@ -199,6 +199,7 @@ impl Walk<'_> {
         self.add_floating_elements()?;
         self.drain()?;
         self.add_parentless_menus()?;
+        self.add_cell_editor()?;
         self.drain()?;
         self.make_tooltip()?;
         self.describe()?;

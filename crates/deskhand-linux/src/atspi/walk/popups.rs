@@ -1,12 +1,13 @@
-//! Finds the content of open menus, lists and tooltips. The display server says which are open, and each toolkit keeps
+//! Finds the content of open menus, lists, tooltips and cell editors. The display server says which are open, and each toolkit keeps
 //! them in a different place.
 
 use super::Walk;
 use super::item::{Candidate, Item};
+use crate::atspi::cell_editor::newest_focused_field;
 use crate::atspi::frame::top_levels;
 use crate::atspi::object::{ACCESSIBLE, Object, Part};
-use crate::toolkits::Popups;
 use crate::toolkits::native::{self, State};
+use crate::toolkits::{CellEditor, Popups};
 use deskhand_model::{InWindow, Node, Popup, Rect, Result, Role, States};
 use std::sync::atomic::Ordering;
 
@@ -122,6 +123,28 @@ impl Walk<'_> {
                 older = end.checked_sub(ROUND).filter(|start| *start > Object::FIRST_NUMBER);
                 older.unwrap_or(Object::FIRST_NUMBER)..end
             };
+        }
+        Ok(())
+    }
+
+    /// Qt does not list the editor of an item or a cell. While one is open, the window is active and no widget that is
+    /// listed has the focus. The current item and the current tab claim it all the same.
+    pub fn add_cell_editor(&mut self) -> Result<()> {
+        let is_item = |role: Role| matches!(role, Role::Cell | Role::ListItem | Role::TreeItem | Role::Row | Role::Tab);
+        let has_focus = |item: &Item| item.state.contains(State::FOCUSED) && !is_item(item.node.role);
+        if self.frame.toolkit.actions.cell_editor != CellEditor::Numbered
+            || !self.items[0].scope.wanted
+            || !self.items.iter().any(|item| item.node.role.is_collection())
+            || self.items.iter().any(has_focus)
+        {
+            return Ok(());
+        }
+        let window = State::from(self.conn.ask(|batch| self.items[0].object.state(batch))?.unwrap_or_default());
+        if window.contains(State::ACTIVE)
+            && let Some(editor) = newest_focused_field(&mut self.conn)?.filter(|own| !self.seen.contains(own))
+        {
+            self.items.iter_mut().for_each(|item| item.node.states -= States::FOCUSED);
+            self.offer(Candidate::new(editor, 0, usize::MAX));
         }
         Ok(())
     }
