@@ -78,6 +78,10 @@ pub const V4_8: Toolkit = Toolkit {
         // It reports a popover as if it lay at the top left of its parent.
         is_misplaced_popover: |name| name == "GtkPopoverContent",
         reshape: |node, own| {
+            // An empty label is named after its class.
+            if node.role == Role::Text && node.name == "GtkLabel" {
+                node.name.clear();
+            }
             // Every tab of a notebook is named "Tab".
             if let Some(label) = text(node).filter(|_| node.role == Role::Tab) {
                 node.name = label;

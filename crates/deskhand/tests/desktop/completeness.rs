@@ -67,6 +67,7 @@ fn gtk4_admits_a_tree_view_and_a_drawing_under_floating_buttons() {
         let app = desktop.script(&format!("gtk4_reading.py {kind}"));
         desktop.await_window("--window-title Reading", "--on button:Larger");
         admits_what_is_drawn(&desktop, &app, "content");
+        assert!(!desktop.run("see").ok().shows("GtkLabel"), "an empty label has a text");
     }
 }
 
