@@ -211,6 +211,9 @@ impl<'a> PendingAction<'a> {
             self.driver.notes.extend(evidence.is_empty().then(|| drawn_typing::why_unread(cx)));
         }
 
+        if state.view(window.id).is_some_and(|now| has_new_selection(&self.found.views[0], now)) {
+            cx.desktop.trees().record_selection(&window, sent);
+        }
         cx.note(|scene| scene.after = state.view(window.id).cloned());
         let unanswered = self.driver.is_unanswered();
         let AppEnd { may_have_crashed: crashed, exit } =
@@ -296,6 +299,11 @@ impl<'a> PendingAction<'a> {
         };
         view.focused().filter(is_news)
     }
+}
+
+fn has_new_selection(before: &View, now: &View) -> bool {
+    let mut selected = (1..now.len()).map(|index| &now[index]).filter(|node| node.is(States::SELECTED));
+    selected.any(|node| before.node(&node.element).is_some_and(|old| !old.is(States::SELECTED)))
 }
 
 /// Reads the app's other windows in which the input may have its effect.

@@ -48,6 +48,10 @@ pub fn wait_until_ready(
                 lock = Some((app_key(&window), cx.desktop.lock_app(&window)?));
                 cx.desktop.trees().discount_stall(&window, began);
             }
+            // Apps describe a new selection in a status bar or a preview only after a pause, in case another follows.
+            if let Some(elapsed) = cx.desktop.trees().since_selection(&window) {
+                cx.deadline().sleep(RESPONSE_TIMEOUT.saturating_sub(elapsed).min(cx.deadline().left() / 4))?;
+            }
             let ready = check_ready(cx, &window, locator, requirement)?;
             if !cx.desktop.trees().is_unsettled(&window) {
                 return Ok(ready);

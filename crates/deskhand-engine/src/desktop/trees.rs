@@ -170,6 +170,17 @@ impl<'a> Trees<'a> {
         Some(self.0.deadline.since(self.0.memory.lock().volatility.get(&window.id)?.last_addition?))
     }
 
+    /// How long ago an input of ours last changed what is selected in a window.
+    pub fn since_selection(&self, window: &Window) -> Option<Duration> {
+        Some(self.0.deadline.since(self.0.memory.lock().volatility.get(&window.id)?.last_selection?))
+    }
+
+    pub fn record_selection(&self, window: &Window, sent: Instant) {
+        if let Some(known) = self.0.memory.lock().volatility.get_mut(&window.id) {
+            known.last_selection = Some(sent);
+        }
+    }
+
     /// What is known so far about what changes by itself in these windows.
     pub fn volatility(&self, windows: &[Window]) -> HashMap<WindowId, Volatility> {
         let memory = self.0.memory.lock();

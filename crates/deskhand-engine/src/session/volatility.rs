@@ -30,6 +30,8 @@ pub struct Volatility {
     pub focus: Option<Element>,
     /// When an element was last seen to appear.
     pub last_addition: Option<Instant>,
+    /// When an input of ours last changed what is selected.
+    pub last_selection: Option<Instant>,
 }
 
 #[derive(Clone, Copy)]
@@ -88,6 +90,7 @@ impl Volatility {
             outstanding: (Outstanding::Nothing, now),
             focus: None,
             last_addition: None,
+            last_selection: None,
         }
     }
 

@@ -210,3 +210,17 @@ fn what_a_search_passes_over_has_not_changed_by_itself() {
     });
     assert_eq!(harness.run("click button:Save").effect(), "confirmed");
 }
+
+#[test]
+fn the_late_description_of_a_selection_does_not_confirm_the_next_action() {
+    for delay in [100, 200, 300, 400, 500] {
+        let describe = move |ui: &mut Ui| {
+            ui.set_state("a.txt", States::SELECTED, true);
+            ui.after(millis(delay), |ui| ui.rename("Idle", "2 bytes"));
+        };
+        let app = FakeApp::new("list Files\n  listitem a.txt [selectable]\ntext Idle");
+        let harness = Harness::with(app.on("press a.txt", describe).on("select a.txt", describe));
+        assert_eq!(harness.run("click listitem:a.txt").effect(), "confirmed");
+        assert_eq!(harness.run("press f12").effect(), "unverifiable", "{delay}");
+    }
+}
