@@ -2,6 +2,7 @@
 
 use crate::context::CallContext;
 use crate::protocol::window::WindowRef;
+use crate::tree::inline::{self, Case};
 use crate::tree::row::Row;
 use crate::tree::view::{OcrState, View, incomplete_read};
 use crate::tree::windows::shown_dialogs;
@@ -65,6 +66,12 @@ pub fn all(cx: &CallContext, view: &Arc<View>, root: usize) -> Result<Gaps> {
 pub fn long_text(view: &View, root: usize) -> Option<String> {
     let is_cut = |index: usize| view[index].name_unread + view[index].value_unread > 0;
     view.subtree(root).any(is_cut).then(|| "A text is too long to search; use `get`.".into())
+}
+
+/// A note if a text that was not found may run across a link in the middle of a word.
+pub fn split_word(view: &View, root: usize, text: &str, case: Case) -> Option<String> {
+    inline::may_be_split(view, root, text, case)
+        .then(|| "It may be there with a link in the middle of a word; search for a part of it.".into())
 }
 
 pub fn opaque(cx: &CallContext, view: &Arc<View>, root: usize) -> Result<Gaps> {

@@ -88,6 +88,7 @@ fn search_thoroughly(cx: &CallContext, view: Arc<View>, text: &str, scrollback: 
     }
     notes.extend(gaps::opaque(cx, &view, 0)?.notes);
     notes.extend(gaps::long_text(&view, 0));
+    notes.extend(gaps::split_word(&view, 0, text, Case::Exact));
     Ok(match notes.is_empty() {
         true => {
             Presence::No(format!("The window does not show {}.", cx.desktop.masking().quote(text, 80, "that text")))

@@ -154,6 +154,9 @@ impl Op for Find {
             gaps.notes.push("The list has more rows than were searched; `scroll` it and search again.".into());
         }
         gaps.notes.extend(gaps::ocr_failure(&view).filter(|_| !matches.is_empty()));
+        if let Some(text) = self.text.as_ref().filter(|_| matches.is_empty() && phrases.is_empty()) {
+            gaps.notes.extend(gaps::split_word(&view, root, text, Case::Any));
+        }
         let has_ocr = view.subtree(root).any(|index| view[index].is_ocr());
         Ok(FindOutput {
             count: matches.len(),

@@ -72,12 +72,18 @@ fn closing_on_error<T>(driver: &mut Driver, work: impl FnOnce(&mut Driver) -> Re
 /// The level where a path begins. It may leave out a menu button, which often has no name that a person would know.
 fn first_level(driver: &mut Driver, path: &MenuPath) -> Result<Vec<Node>> {
     if let Some(subject) = driver.subject() {
-        return gestures::open_menu(driver, &subject);
+        return gestures::require_menu(driver, &subject);
     }
     let top = top_level(driver.cx, driver.view())?;
     let begins = |level: &[Node]| path.0.first().is_none_or(|first| menu::pick(level, first, &[]).is_ok());
     if begins(&top) || !only_buttons(&top) {
         return Ok(top);
+    }
+    if let Some(Err(error)) = path.0.first().map(|first| menu::pick(&top, first, &[]))
+        && error.code == Code::AmbiguousTarget
+    {
+        let hint = "Name the button with --on, and leave it out of --path; `deskhand find --role button` gives refs.";
+        return Err(error.with_hint(hint));
     }
     let mut seen = top.clone();
     for button in top.iter().take(MAX_BUTTONS) {

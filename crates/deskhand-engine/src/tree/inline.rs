@@ -19,6 +19,20 @@ pub struct Phrase {
 }
 
 pub fn phrases(view: &View, root: usize, phrase: &str, case: Case) -> Vec<Phrase> {
+    search(view, root, phrase, case, append)
+}
+
+/// Whether a phrase would be there if a link began or ended inside one of its words. Nothing tells whether one does.
+pub fn may_be_split(view: &View, root: usize, phrase: &str, case: Case) -> bool {
+    let append_unspaced = |line: &mut String, text: &str| {
+        line.extend(text.split_whitespace());
+        line.len()
+    };
+    let has_text = |found: &Phrase| found.pieces.iter().any(|piece| view[*piece].role == Role::Text);
+    search(view, root, phrase, case, append_unspaced).iter().any(has_text)
+}
+
+fn search(view: &View, root: usize, phrase: &str, case: Case, append: fn(&mut String, &str) -> usize) -> Vec<Phrase> {
     let prepare = |text: &str| if case == Case::Any { text.to_lowercase() } else { text.to_owned() };
     let is_link = |index: &usize| view[*index].role == Role::Link;
     let is_inline = |index: &usize| is_link(index) || view[*index].role == Role::Text;

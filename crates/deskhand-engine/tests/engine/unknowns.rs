@@ -53,3 +53,50 @@ fn a_popup_that_was_not_read_is_opaque() {
         assert_eq!(harness.run("verify --text sqrt").text.starts_with("unknown"), is_opaque, "{outline}");
     }
 }
+
+#[test]
+fn a_menu_that_does_not_show_is_not_empty() {
+    let harness = Harness::with(FakeApp::new("button Pad"));
+    for line in ["menu list --on button:Pad", "menu click --on button:Pad --path Cut"] {
+        let reply = harness.run(line);
+        assert_eq!((&*reply.error(), reply.is_retry_safe()), ("ELEMENT_NOT_FOUND/no_menu", false), "{line}");
+    }
+}
+
+#[test]
+fn a_slow_context_menu_is_waited_for() {
+    let app = FakeApp::new("button Pad\ngroup Page")
+        .on("right-click Pad", |ui| ui.after(millis(2500), |ui| ui.append("Page", "menu Edit\n  menuitem Cut")))
+        .on("key escape", |ui| ui.remove("Edit"));
+    assert_eq!(Harness::with(app).run("menu list --on button:Pad").data("items")[0]["name"], "Cut");
+}
+
+#[test]
+fn a_word_that_a_link_may_split_is_not_absent() {
+    let harness =
+        Harness::with(FakeApp::new("group\n  text Two\n  link cat\n  text s sleep\ngroup\n  link 1\n  link 2"));
+    for (text, answer) in
+        [("cats", "unknown"), ("'Two cats sleep'", "unknown"), ("dogs", "unsatisfied"), ("12", "unsatisfied")]
+    {
+        assert!(harness.run(&format!("verify --text {text}")).text.starts_with(answer), "{text}");
+        assert_eq!(harness.run(&format!("find --text {text}")).data("complete"), answer != "unknown", "{text}");
+    }
+}
+
+#[test]
+fn the_focus_is_unknown_where_no_element_shows_it() {
+    for (outline, answer) in
+        [("textfield Name\nbutton OK", "unknown"), ("textfield Name\nbutton OK [focused]", "unsatisfied")]
+    {
+        let reply = Harness::with(FakeApp::new(outline)).run("verify --on textfield:Name --focused");
+        assert!(reply.text.starts_with(answer), "{}", reply.text);
+    }
+}
+
+#[test]
+fn menu_buttons_of_one_name_are_refused_with_a_way_to_choose() {
+    let harness = Harness::with(FakeApp::new("button Menu [popup]\nbutton Menu [popup]"));
+    let reply = harness.run("menu click --path 'Menu > Find'");
+    assert_eq!((reply.effect(), &*reply.error()), ("refused", "AMBIGUOUS_TARGET"));
+    assert!(reply.stderr.contains("--on"), "{}", reply.stderr);
+}

@@ -14,7 +14,9 @@ use crate::tree::menu::{
     with_scrolled_items,
 };
 use crate::tree::view::{View, incomplete_read};
-use deskhand_model::{Action, Button, Code, Element, Gesture, Key, Node, Platform, Reach, Read, Result, Role, States};
+use deskhand_model::{
+    Action, Button, Code, Element, ErrorKind, Gesture, Key, Node, Platform, Reach, Read, Result, Role, States,
+};
 use std::time::Duration;
 
 /// An app's first menu may take this long to show.
@@ -81,8 +83,31 @@ pub fn open_page_submenu(driver: &mut Driver, item: &Element) -> Result<()> {
     Ok(())
 }
 
-/// Opens the menu of a button or an item, or the context menu of anything else, and returns its items.
+/// Opens the menu of a button or an item, or the context menu of anything else, and returns its items. There are none if
+/// no menu opens.
 pub fn open_menu(driver: &mut Driver, element: &Element) -> Result<Vec<Node>> {
+    open_and_read(driver, element, OPEN_TIMEOUT / 4)
+}
+
+/// As `open_menu`, for the one menu that a call is about. If none shows, that is no proof that it has no items.
+pub fn require_menu(driver: &mut Driver, element: &Element) -> Result<Vec<Node>> {
+    let items = open_and_read(driver, element, OPEN_TIMEOUT)?;
+    let (message, hint) = match driver.window().has_menu_open() {
+        _ if !items.is_empty() => return Ok(items),
+        true => (
+            "A menu opened, but no item of it could be read.",
+            "Open it with `click --button right`, and look with `deskhand see --screenshot FILE`.",
+        ),
+        false => {
+            ("The element showed no menu.", "Run `deskhand see`: it may have none, or the app may be slow to open it.")
+        }
+    };
+    Err(Code::ElementNotFound.error(message, hint).kind(ErrorKind::NoMenu))
+}
+
+/// A desktop that stalls can use up the wait for a menu in one read, before the app has got the click. So a second wait
+/// follows, of `grace`.
+fn open_and_read(driver: &mut Driver, element: &Element, grace: Duration) -> Result<Vec<Node>> {
     driver.pin(element.clone())?;
     // A popup without items, such as a field's completions, would swallow the click.
     let is_in_bar = |index| driver.view().is_within(index, |outer| outer.role == Role::MenuBar);
@@ -105,10 +130,13 @@ pub fn open_menu(driver: &mut Driver, element: &Element) -> Result<Vec<Node>> {
     driver.unpin_elements();
     // A menu slides in, and may fill after it has opened.
     let mut last = Vec::new();
-    driver.wait_for(OPEN_TIMEOUT, |driver| {
+    let mut is_steady = |driver: &Driver| {
         let places: Vec<_> = open_items(driver.view(), Some(&before)).iter().map(|item| item.bounds).collect();
         !places.is_empty() && std::mem::replace(&mut last, places) == last
-    })?;
+    };
+    if !driver.wait_for(OPEN_TIMEOUT, &mut is_steady)? {
+        driver.wait_for(grace.min(driver.cx.deadline().left() / 2), is_steady)?;
+    }
     // A menu that is longer than the screen scrolls.
     let view = driver.view();
     let floats = |index: usize| view[index].is(States::OVERLAY) || view.is_within(index, |own| own.is(States::OVERLAY));

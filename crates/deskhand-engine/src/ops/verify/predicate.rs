@@ -247,6 +247,10 @@ fn check_element(cx: &CallContext, predicate: &Predicate, locator: &Locator, fou
             Finding::of(value == *wanted || numeric, format!("It is {}.{advice}", brief(&value, 120)))
         }
         Predicate::State(state) => match state.of(node) {
+            // Many windows show none while they are in the background, and some custom fields never do.
+            Some(false) if matches!(state, ElementState::Focused) && view.focused().is_none() => {
+                Finding::unknown("The app does not say which element has the focus.")
+            }
             Some(holds) => Finding::of(holds, format!("It is not {state}.")),
             None if node.is_ocr() => Finding::unknown("OCR reads no states."),
             None => Finding::unknown(format!("A {} has no such state.", node.role)),
