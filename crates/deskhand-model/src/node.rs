@@ -113,6 +113,8 @@ bitflags::bitflags! {
         const SHEET = 1 << 24;
         /// Accessibility does less to it than a real click or key would.
         const WANTS_INPUT = 1 << 25;
+        /// Accessibility would only add it to the selection, and leave the app's current item where it is.
+        const SELECTS_BY_CLICK = 1 << 58;
         /// A combobox, spin button or cell that takes typed text.
         const EDITABLE = 1 << 26;
         /// A field whose app may take its value only when it loses the focus, which editing by accessibility never gives.

@@ -302,8 +302,10 @@ impl<'a> PendingAction<'a> {
 }
 
 fn has_new_selection(before: &View, now: &View) -> bool {
-    let mut selected = (1..now.len()).map(|index| &now[index]).filter(|node| node.is(States::SELECTED));
-    selected.any(|node| before.node(&node.element).is_some_and(|old| !old.is(States::SELECTED)))
+    fn selected(view: &View) -> impl Iterator<Item = &Element> {
+        (1..view.len()).map(|index| &view[index]).filter(|node| node.is(States::SELECTED)).map(|node| &node.element)
+    }
+    selected(now).next().is_some() && !selected(now).eq(selected(before))
 }
 
 /// Reads the app's other windows in which the input may have its effect.

@@ -69,7 +69,7 @@ impl Op for Perform {
             "select" if node.role == Role::Radio && node.is(States::CHECKED) => return action.already_so(&name),
             "select" if node.is(States::SELECTED) || row.is(States::SELECTED) => return action.already_so(&name),
             "select" if node.is(States::SELECTABLE) => {
-                let by_click = node.is(States::WANTS_INPUT);
+                let by_click = node.is(States::WANTS_INPUT | States::SELECTS_BY_CLICK);
                 driver.try_routes(&element, Action::Select, Gesture::Click, by_click, |driver| {
                     gestures::click_with_pointer(driver, &element, Gesture::Click)
                 })?;

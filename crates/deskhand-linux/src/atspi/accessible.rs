@@ -1,7 +1,7 @@
 //! An object together with the interfaces that it offers, for reading or operating a single element.
 
 use super::app::{AppConnection, gone};
-use super::object::{ACTION, Handle, Object, TEXT, VALUE, offers};
+use super::object::{ACTION, Handle, Object, Part, TEXT, VALUE, offers};
 use crate::dbus::Batch;
 use crate::toolkits::Toolkit;
 use deskhand_model::{Element, Limits, Result};
@@ -18,6 +18,9 @@ impl Accessible {
         let Handle { object, part } = Handle::of(element)?;
         let object = match part.place() {
             Some((row, column)) => conn.ask(|batch| object.cell_at(batch, row, column))?.ok_or_else(gone)?,
+            None if let Part::Header(column) = *part => {
+                conn.ask(|batch| object.column_header(batch, column))?.ok_or_else(gone)?
+            }
             None => object.clone(),
         };
         Self::at(conn, object)

@@ -27,6 +27,8 @@ pub struct App {
     /// The highest number among a Qt app's objects, and that of its last context menu.
     pub newest: AtomicU32,
     pub last_menu: AtomicU32,
+    /// The number of the cell editor that was last found.
+    pub last_editor: AtomicU32,
     /// How many objects its last `GetItems` call listed, and how many the last read of a window visited.
     pub listed: AtomicU32,
     pub visited: AtomicU32,
@@ -67,6 +69,7 @@ impl App {
             direct: None,
             idle: Default::default(),
             newest: 0.into(),
+            last_editor: 0.into(),
             last_menu: 0.into(),
             listed: 0.into(),
             visited: 0.into(),

@@ -28,18 +28,20 @@ impl Frame {
     }
 }
 
-/// The field that has the focus, among the objects that were made during the latest read or after it. Qt numbers its
-/// objects as it makes them.
-pub fn newest_focused_field(conn: &mut AppConnection) -> Result<Option<Object>> {
+/// The field that has the focus: the one that was last found, or one that was made since the last read began. Qt numbers
+/// its objects as it makes them, and this read has `seen` some more.
+pub fn newest_focused_field(conn: &mut AppConnection, seen: u32) -> Result<Option<Object>> {
     const MARGIN: u32 = 256;
     let app = conn.app;
     let (newest, visited) = (app.newest.load(Ordering::Relaxed), app.visited.load(Ordering::Relaxed));
-    let first = newest.saturating_sub(visited + MARGIN).max(Object::FIRST_NUMBER);
-    let objects: Vec<_> = (first..newest + MARGIN).map(|number| app.root.numbered(number)).collect();
+    let first = newest.saturating_sub(visited + seen + MARGIN).max(Object::FIRST_NUMBER);
+    let last = Some(app.last_editor.load(Ordering::Relaxed)).filter(|last| *last >= Object::FIRST_NUMBER);
+    let objects: Vec<_> = last.into_iter().chain(first..newest + MARGIN).map(|own| app.root.numbered(own)).collect();
     let roles = conn.ask_each(&objects, |batch, object| object.role(batch))?;
     let is_field = |role: Option<u32>| role.is_some_and(|role| native::role(role, State::empty()).holds_text());
     for (field, _) in objects.into_iter().zip(roles).filter(|(_, role)| is_field(*role)) {
         if state(conn, &field)?.contains(State::FOCUSED) {
+            app.last_editor.store(field.number().unwrap_or_default(), Ordering::Relaxed);
             return Ok(Some(field));
         }
     }

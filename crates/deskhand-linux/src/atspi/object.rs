@@ -54,6 +54,8 @@ pub enum Part {
     Cell(i32, i32),
     /// A row of such a table.
     RowAt(i32),
+    /// The header of a column of this table, which Qt makes anew at each look-up.
+    Header(i32),
     /// The nth run of this object's text between its children.
     Run(usize),
     /// The tooltip that this window shows.
@@ -237,6 +239,10 @@ impl Object {
 
     pub fn value(&self, batch: &mut Batch, property: &str) -> Pending<f64> {
         self.get(batch, VALUE, property)
+    }
+
+    pub fn column_header(&self, batch: &mut Batch, column: i32) -> Pending<Object> {
+        self.call(batch, TABLE, "GetColumnHeader", &column)
     }
 
     pub fn cell_at(&self, batch: &mut Batch, row: i32, column: i32) -> Pending<Object> {

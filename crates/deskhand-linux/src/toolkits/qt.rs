@@ -26,7 +26,12 @@ pub const QT6: Toolkit = Toolkit {
         visibility,
         // It has no role for a scroll area, and clips each widget to its parent.
         clips: |node| node.role == Role::Group,
-        has_content: |role, _| (role == Role::TextField).then_some(false),
+        has_content: |role, _| match role {
+            Role::TextField => Some(false),
+            // A checkable group box is one, and holds a whole form.
+            Role::Checkbox => Some(true),
+            _ => None,
+        },
         reshape,
         ..UNKNOWN.tree
     },
@@ -184,6 +189,13 @@ fn reshape(node: &mut Node, own: Native) {
     }
     if matches!(node.role, Role::List | Role::Tree) {
         allow_toggling(&mut node.children);
+    }
+    // Only the title of a group box is its checkbox. The pointer must not go to the controls below.
+    if let (Role::Checkbox, Some(whole)) = (node.role, node.visible)
+        && let Some(top) = node.children.iter().filter_map(|child| Some(child.bounds?.y)).min()
+        && top > whole.y
+    {
+        node.visible = Some(Rect::new(whole.x, whole.y, whole.width, whole.height.min(top - whole.y)));
     }
     let holds_bar =
         |child: &Node| child.role == Role::Group && matches!(&child.children[..], [bar] if bar.role == Role::ScrollBar);

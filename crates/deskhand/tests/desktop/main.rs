@@ -40,6 +40,7 @@ mod pixel_evidence;
 mod pointing;
 mod policy;
 mod providers;
+mod qt_views;
 mod reach;
 mod reading;
 mod recording;

@@ -119,20 +119,3 @@ fn a_sheet_has_a_range_selected_and_a_font_set() {
     desktop.run("set-value 42 --on cell:B2 --timeout 60s").confirmed();
     calc.logs_matching("cells", "42 in B2", |cells| cells[1][1] == 42.0 && cells[2][1] == 12.0);
 }
-
-for_each_toolkit!(an_open_editor_is_read: qt6; wide: qt5);
-fn an_open_editor_is_read(toolkit: Toolkit) {
-    let desktop = desktop();
-    let app = desktop.script(if toolkit == Toolkit::Qt5 { "qt_files.py 5" } else { "qt_files.py 6" });
-    desktop.await_window("--window-title Files", "--on cell:apple");
-    desktop.run("click cell:mango").ok();
-    desktop.run("press f2").confirmed();
-    desktop.run("type melon --clear").confirmed();
-    desktop.run("verify --text melon").ok();
-    desktop.run("press return").ok();
-    app.logs("renamed", "melon");
-
-    // The row is sorted to the end, and another that is just like it takes its place.
-    desktop.run("set-value zebra --on cell:apple --timeout 60s").confirmed();
-    app.logs("renamed", "zebra");
-}

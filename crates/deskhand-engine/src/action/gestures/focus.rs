@@ -169,6 +169,10 @@ pub fn has_focus(view: &View, element: &Element) -> bool {
     // Of a range that is selected in a sheet, only the cell at the cursor gets the keys.
     let is_in_range = view[parent].is(States::SHEET)
         && view.children(parent).any(|other| other != index && view[other].is(States::SELECTED));
+    // The checkbox of a group box holds other controls, which keep their keys to themselves.
+    if view[index].role == Role::Checkbox && view[index].is(States::TOGGLES_BY_KEY) {
+        return focused(index);
+    }
     // A combobox shares the focus with its field, and a table with its selected row.
     view.subtree(index).any(focused)
         || is_in_own_list

@@ -161,7 +161,7 @@ impl Cell {
             // A column may show its numbers with decimals or a unit.
             let number = wanted.parse().ok().filter(|_| now != self.text || readings(&now).len() == 1);
             let is_met = now == wanted || number.is_some_and(|number| may_mean(&now, number));
-            let has_moved = || !is_open && self.is_replaced(&wanted, &column, view);
+            let has_moved = || now != self.text && self.is_replaced(&wanted, &column, view);
             Ok(if is_met || has_moved() { Verdict::Met } else { differs(&self.text, &now) })
         })
     }

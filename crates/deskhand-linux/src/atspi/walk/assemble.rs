@@ -117,6 +117,10 @@ fn reshape(item: Item, parent: &mut Item) -> Option<Node> {
     if matches!(node.role, Role::Text | Role::Cell | Role::StatusBar | Role::Heading) && !sheet_cell {
         node.name = node.value.take().unwrap_or(node.name);
     }
+    // A table is selected in by `AddRowSelection`, which does no more than that.
+    if node.is(States::SELECTABLE) && parent.is_grid {
+        node.states |= States::SELECTS_BY_CLICK;
+    }
     if node.role == Role::MenuItem {
         // On a menu item, SELECTED only means that the pointer is over it.
         node.states -= States::SELECTED;
@@ -168,6 +172,10 @@ fn row_of_cells(mut row: Node, table: &mut Item) -> Option<Node> {
     let shared = row.children.iter().fold(States::SELECTED | States::OFFSCREEN, |shared, cell| shared & cell.states);
     let any = row.children.iter().fold(States::empty(), |any, cell| any | cell.states);
     row.states = shared | (any & (States::EXPANDED | States::COLLAPSED | States::SELECTABLE));
+    // In Qt the other cells of an open row can say that they are closed.
+    if row.is(States::EXPANDED) {
+        row.states -= States::COLLAPSED;
+    }
     for cell in &mut row.children {
         cell.states -= (shared & States::SELECTED) | States::EXPANDED | States::COLLAPSED;
     }

@@ -46,18 +46,19 @@ impl Walk<'_> {
         *passed_over += (rows as usize).saturating_sub(chosen.len());
         item.node.unread += (columns - shown_columns) as usize;
         item.node.states |= States::SCROLLS;
+        item.is_grid = true;
         // Its rows are identified by position, and other content may later take the same position.
         item.node
             .states
             .set(States::RECYCLES, item.scope.toolkit.tree.tree_cells_by_position && item.node.role == Role::Tree);
 
-        let is_list = item.node.role == Role::List;
+        let (is_list, by_place) = (item.node.role == Role::List, item.scope.toolkit.tree.tree_cells_by_position);
         let headed = if is_list { 0 } else { shown_columns };
-        let headers = self
-            .conn
-            .ask_each(0..headed, |batch, column| table.call::<Object>(batch, TABLE, "GetColumnHeader", &column))?;
-        for (order, object) in headers.into_iter().flatten().filter(Object::exists).enumerate() {
-            self.offer(Candidate::new(object, index, order));
+        let headers = self.conn.ask_each(0..headed, |batch, column| table.column_header(batch, column))?;
+        for (column, header) in (0..headed).zip(headers) {
+            let Some(object) = header.filter(Object::exists) else { continue };
+            let handle = by_place.then(|| Handle { object: table.clone(), part: Part::Header(column) });
+            self.offer(Candidate { object, parent: index, order: column as usize, handle });
         }
         let places = chosen.iter().flat_map(|row| (0..shown_columns).map(move |column| (*row, column)));
         let found = self.conn.ask_each(places, |batch, (row, column)| table.cell_at(batch, row, column))?;
@@ -83,7 +84,8 @@ impl Walk<'_> {
             || self.named_places(&object).iter().any(|(own, _)| *own == row);
         scope.whole |= named;
         if scope.wanted || named {
-            self.items.push(Item::new(cells[0].clone(), table, order, Node::new(element, Role::Row), scope));
+            let item = Item::new(cells[0].clone(), table, order, Node::new(element, Role::Row), scope);
+            self.items.push(Item { is_grid: true, ..item });
             for (order, cell) in cells.iter().enumerate() {
                 let handle = by_place.then(|| Handle { object: object.clone(), part: Part::Cell(row, order as i32) });
                 self.offer(Candidate { object: (*cell).clone(), parent: self.items.len() - 1, order, handle });

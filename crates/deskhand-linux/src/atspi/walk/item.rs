@@ -25,6 +25,8 @@ pub struct Item {
     /// The text of a container in a page, where plain text has no objects. U+FFFC stands for a child.
     pub hypertext: String,
     pub runs: Vec<Run>,
+    /// It is a native table whose cells are asked for by row and column, or a row of one.
+    pub is_grid: bool,
 }
 
 #[derive(Clone)]
@@ -81,6 +83,7 @@ impl Item {
             scope,
             hypertext: String::new(),
             runs: Vec::new(),
+            is_grid: false,
         }
     }
 

@@ -369,11 +369,12 @@ impl Walk<'_> {
         }
     }
 
-    /// What is inside a named button only repeats the name, unless it is an open popup or the real button.
+    /// What is inside a named button only repeats the name, unless it is an open popup, the real button or a form.
     fn is_named_leaf(&self, item: &Item) -> bool {
         let Node { role, name, .. } = &item.node;
         let named = !(name.is_empty() || (item.scope.toolkit.content.is_placeholder_name)(name));
-        let wraps = (item.scope.toolkit.tree.wraps_button)(item.as_native());
+        let tree = &item.scope.toolkit.tree;
+        let wraps = (tree.wraps_button)(item.as_native()) || (tree.has_content)(*role, item.as_native()) == Some(true);
         (*role == Role::Button || role.is_two_state())
             && named
             && !wraps

@@ -133,7 +133,7 @@ impl Walk<'_> {
         let is_item = |role: Role| matches!(role, Role::Cell | Role::ListItem | Role::TreeItem | Role::Row | Role::Tab);
         let has_focus = |item: &Item| item.state.contains(State::FOCUSED) && !is_item(item.node.role);
         if self.frame.toolkit.actions.cell_editor != CellEditor::Numbered
-            || !self.items[0].scope.wanted
+            || !(self.items[0].scope.wanted || self.path.iter().any(|named| !self.seen.contains(named)))
             || !self.items.iter().any(|item| item.node.role.is_collection())
             || self.items.iter().any(has_focus)
         {
@@ -141,10 +141,13 @@ impl Walk<'_> {
         }
         let window = State::from(self.conn.ask(|batch| self.items[0].object.state(batch))?.unwrap_or_default());
         if window.contains(State::ACTIVE)
-            && let Some(editor) = newest_focused_field(&mut self.conn)?.filter(|own| !self.seen.contains(own))
+            && let Some(editor) = newest_focused_field(&mut self.conn, self.seen.len() as u32)?
+            && !self.seen.contains(&editor)
         {
-            self.items.iter_mut().for_each(|item| item.node.states -= States::FOCUSED);
-            self.offer(Candidate::new(editor, 0, usize::MAX));
+            // Nothing else tells which tab is the current one.
+            let items = self.items.iter_mut().filter(|item| item.node.role != Role::Tab);
+            items.for_each(|item| item.node.states -= States::FOCUSED);
+            self.add_popup(editor);
         }
         Ok(())
     }

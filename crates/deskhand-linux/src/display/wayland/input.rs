@@ -274,10 +274,12 @@ impl Drop for WaylandInputSession {
         }
         let windows = self.wayland.compositor_windows(deadline).unwrap_or_default();
         let focused = windows.iter().find(|window| window.focused);
-        let still_ours = focused.is_none_or(|now| now.same_app(&self.window));
-        let has_lost_focus =
-            |original: &&Window| original.id != self.window.id && focused.is_none_or(|now| now.id != original.id);
-        if let Some(original) = self.original.0.as_ref().filter(has_lost_focus).filter(|_| still_ours) {
+        // A dialog that has opened meanwhile may block the app's other windows, so it keeps the focus from those.
+        let is_due = |original: &&Window| match original.same_app(&self.window) {
+            true => original.id != self.window.id && focused.is_none_or(|now| now.id == self.window.id),
+            false => focused.is_none_or(|now| now.same_app(&self.window)),
+        };
+        if let Some(original) = self.original.0.as_ref().filter(is_due) {
             let _ = self.wayland.arrange(original, Arrange::Focus, deadline);
         }
     }
