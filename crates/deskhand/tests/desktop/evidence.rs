@@ -2,9 +2,14 @@
 
 use crate::{Subtests, desktop, for_each_toolkit};
 use deskhand_testkit::{App, Desktop, Toolkit};
+use std::sync::RwLock;
 use std::time::Duration;
 
 const NOISES: [&str; 4] = ["progress", "autosave", "toast", "feed"];
+
+/// A noise test starts several browsers at once, which starves any app whose busy time another test depends on. So it
+/// waits for the tests that hold this.
+static CALM: RwLock<()> = RwLock::new(());
 
 fn start(desktop: &Desktop, toolkit: &str, noise: &str) -> App {
     let app = match toolkit {
@@ -17,6 +22,7 @@ fn start(desktop: &Desktop, toolkit: &str, noise: &str) -> App {
 
 #[test]
 fn a_busy_app_is_not_called_hung() {
+    let _calm = CALM.read();
     let desktop = desktop();
     let app = start(&desktop, "gtk3", "progress");
     desktop.run("click button:Compute --timeout 1s").effect("unverifiable");
@@ -27,6 +33,7 @@ fn a_busy_app_is_not_called_hung() {
 }
 
 fn effects_in_a_page_are_seen(toolkit: deskhand_testkit::Toolkit) {
+    let _calm = CALM.read();
     let desktop = desktop();
     let (page, mut subtests) = (start(&desktop, &toolkit.name(), "nothing"), Subtests::default());
     subtests.run("a response that takes work is waited for", || {
@@ -72,6 +79,7 @@ fn first_clicks(toolkit: &str, noise: &str, rounds: usize) -> (usize, usize) {
 for_each_toolkit!(noise_confirms_one_dead_click_in_a_hundred_at_most: ; wide: gtk3 chromium);
 fn noise_confirms_one_dead_click_in_a_hundred_at_most(toolkit: Toolkit) {
     const ROUNDS: usize = 50;
+    drop(CALM.write());
     let toolkit = &toolkit.name();
     let counts = std::thread::scope(|scope| {
         NOISES.map(|noise| scope.spawn(move || first_clicks(toolkit, noise, ROUNDS))).map(|run| run.join().unwrap())
