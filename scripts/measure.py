@@ -41,9 +41,11 @@ def deskhand(*words: str) -> Any:
 
 def wait_until(holds: Callable[[], bool], seconds: float) -> bool:
     end = time.monotonic() + seconds
-    while not holds() and time.monotonic() < end:
+    while not holds():
+        if time.monotonic() >= end:
+            return False
         time.sleep(0.005)
-    return holds()
+    return True
 
 
 def cpu_ms(pid: int) -> float:
