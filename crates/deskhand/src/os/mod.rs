@@ -51,7 +51,8 @@ pub fn executable() -> Result<PathBuf> {
     Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(path))
 }
 
-/// Once glibc has seen a picture freed, it keeps twice that much for each thread. This has it give large blocks back.
+/// Once glibc has seen a picture freed, it keeps twice that much for each thread. This has it give large blocks back,
+/// at the cost of a few milliseconds for each picture.
 pub fn return_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it takes only numbers, and the allocator's lock.

@@ -23,6 +23,7 @@ pub struct CallConfig {
 
 /// Without `ref_numbers`, the engine gives out no refs.
 pub fn build(ref_numbers: Option<RefNumbers>) -> Engine {
+    os::return_freed_memory();
     Engine::new(Arc::<os::Native>::default(), Box::<Cdp>::default(), ref_numbers, Arc::new(SystemClock))
 }
 

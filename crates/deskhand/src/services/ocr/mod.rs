@@ -36,8 +36,6 @@ pub fn self_test(folder: &Path) -> Result<()> {
 }
 
 fn worker(folder: &Path) -> std::io::Result<Command> {
-    // Only from here on, since it costs a few milliseconds for each picture.
-    os::return_freed_memory();
     let mut command = Command::new(os::executable().map_err(std::io::Error::other)?);
     os::without_console_window(&mut command).args(["ocr", "worker"]).arg(folder);
     Ok(command)
