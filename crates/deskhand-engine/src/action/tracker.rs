@@ -68,6 +68,12 @@ impl ChangeTracker {
         noisy.fold(self.history(*window, site), History::max)
     }
 
+    fn last_change(&self, Candidate { window, site, wrappers, .. }: &Candidate, history: History) -> Option<Instant> {
+        // What has appeared in a place that was not watched may be a clock's first tick. The next ones are inside it.
+        let inside = wrappers.iter().filter(|_| history == History::Unwatched);
+        inside.chain([site]).filter_map(|own| self.change_times(*window, own).last().copied()).max()
+    }
+
     pub fn is_volatile(&self, candidate: &Candidate) -> bool {
         self.history_of(candidate) == History::Volatile
     }
@@ -99,11 +105,12 @@ impl ChangeTracker {
             let site = (candidate.window, candidate.site.clone());
             let (first_seen, lateness) =
                 earlier.get(&site).map_or((now, lateness), |own| (own.first_seen, own.lateness));
-            let changed = self.change_times(site.0, &site.1).last().map_or(first_seen, |last| first_seen.max(*last));
+            let history = self.history_of(candidate);
+            let changed = self.last_change(candidate, history).map_or(first_seen, |last| first_seen.max(last));
             let known = self.known.get(&candidate.window);
             let observation = Observation {
                 kind: candidate.kind,
-                history: self.history_of(candidate),
+                history,
                 lateness,
                 exposure: known.map_or(Duration::MAX, |known| first_seen.saturating_duration_since(known.last_seen())),
                 unchanged_for: now.saturating_duration_since(changed),

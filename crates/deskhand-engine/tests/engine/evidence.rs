@@ -155,6 +155,17 @@ fn a_clock_on_a_new_page_is_no_evidence() {
 }
 
 #[test]
+fn a_clock_that_first_shows_just_after_a_dead_click_is_no_evidence() {
+    let start = |ui: &mut Ui| {
+        ui.append("noise", "text Tick");
+        ui.every(millis(700), |ui, tick| ui.rename("Tick", &format!("Tick {tick}")));
+    };
+    let app = FakeApp::new(FORM).on("press Dead", start).on("press Live", |ui| ui.append("noise", "text Done"));
+    assert_eq!(Harness::with(app.clone()).run("click button:Dead").effect(), "unverifiable");
+    assert_eq!(Harness::with(app).run("click button:Live").effect(), "confirmed");
+}
+
+#[test]
 fn a_failure_is_definite_only_once_the_app_has_caught_up() {
     let busy_for = |time| {
         let check = move |ui: &mut Ui| work(ui, time, |ui| ui.set_state("Wi-Fi", States::CHECKED, true));
