@@ -24,6 +24,8 @@ pub struct Behaviour {
     /// It is at work, and still answers, as a browser does while a page computes.
     pub busy: bool,
     pub work: Work,
+    /// How long a read goes on for each element after it has seen them all. They may change meanwhile.
+    pub read_time: Duration,
     /// Reads of it end early, as when time runs out.
     pub read_in_part: bool,
     /// It is unknown to accessibility, as a Tk app is.
@@ -113,6 +115,7 @@ impl Default for Behaviour {
             hung: false,
             busy: false,
             work: Work::Measured,
+            read_time: Duration::ZERO,
             read_in_part: false,
             has_no_tree: false,
             routes: vec![Route::Events, Route::Pointer],
@@ -245,6 +248,15 @@ impl Ui<'_> {
     /// Dying: the process ends, as at a crash.
     pub fn exit(&mut self) {
         self.world.end_process(self.pid);
+    }
+
+    /// It crashes, and another process shows a window with the same id, as happens on X11.
+    pub fn restart(&mut self, content: &str) {
+        let (mut process, pid) = (self.world.processes.remove(&self.pid).unwrap(), self.pid + 1000);
+        process.app.pid = pid;
+        let (window, root) = self.world.window(self.window).expect("the window has closed");
+        (window.app.pid, *root) = (pid, outline::parse(self.window, content));
+        self.world.processes.insert(pid, process);
     }
 
     /// It ends in a way that its parent process can tell.

@@ -61,7 +61,7 @@ pub fn await_text(driver: &mut Driver, expectation: &Expectation, patience: Dura
         let is_busy = std::mem::replace(&mut idle, idle_time.measure(deadline.now())) == idle;
         is_view_fresh = !is_met && (!is_busy || erasing.is_some() || deadline.since(view_read) >= BUSY_READ_INTERVAL);
         if is_view_fresh {
-            let Some(window) = desktop.window(view.window.id)? else { return Ok(Verdict::Unknown) };
+            let Some(window) = desktop.refreshed(&view.window)? else { return Ok(Verdict::Unknown) };
             view = desktop.trees().read_after_input(&window, &driver.live.request())?;
             view_read = deadline.now();
         }

@@ -360,7 +360,7 @@ impl<'a> Driver<'a> {
             let view = self
                 .cx
                 .desktop
-                .window(self.window().id)?
+                .refreshed(self.window())?
                 .filter(Window::has_menu_open)
                 .map(|window| self.cx.desktop.trees().read_after_input(&window, &Read::default()));
             self.permit_controls(&view.transpose()?.map(|view| open_items(&view, None)).unwrap_or_default())?;

@@ -37,7 +37,7 @@ impl LiveView {
         /// Firefox 153 now and then leaves an element of a page out of one read.
         const ABSENCE_TIMEOUT: Duration = Duration::from_millis(400);
         let read = || {
-            let window = desktop.window(self.view.window.id)?.ok_or_else(Window::closed)?;
+            let window = desktop.refreshed(&self.view.window)?.ok_or_else(Window::closed)?;
             desktop.trees().read(&window, &self.request(), after_input)
         };
         let is_in_page = |index| self.view.is_in_page(index);

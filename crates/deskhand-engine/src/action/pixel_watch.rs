@@ -118,7 +118,7 @@ impl PixelWatch {
         let (Some(area), Some(Input { judge, .. })) = (self.area(), self.input.take()) else { return false };
         let last = || {
             desktop.deadline.sleep(LEAVING_TIME).ok()?;
-            let window = desktop.window(window.id).ok()??;
+            let window = desktop.refreshed(window).ok()??;
             Some((desktop.pixels().frame(&window, area)?, window))
         };
         let Some((last, window)) = last() else { return false };

@@ -116,7 +116,7 @@ pub fn reach_workspace<'a>(
             .error(message, "Add --space-switch or --bring-to-current-space.")
             .kind(ErrorKind::OtherSpace));
     };
-    let has_arrived = || Ok(cx.desktop.window(window.id)?.is_none_or(|now| now.on_screen || now.minimized));
+    let has_arrived = || Ok(cx.desktop.refreshed(window)?.is_none_or(|now| now.on_screen || now.minimized));
     cx.deadline().at_most(WorkspaceVisit::SWITCH_TIMEOUT).until(POLL, has_arrived)?;
     Ok((true, visit))
 }

@@ -185,9 +185,21 @@ impl<'a> Desktop<'a> {
         Ok(self.partition_with_stand_ins()?.0.into_iter().find(|window| window.id == id))
     }
 
+    /// A window as it is now. `None` if it has closed.
+    pub fn refreshed(&self, window: &Window) -> Result<Option<Window>> {
+        Ok(self.window(window.id)?.filter(|now| !self.has_reused_id(now, window)))
+    }
+
     /// The windows of a window's app, and the dialogs that other processes show for it.
     pub fn related_windows(&self, window: &Window) -> Result<Vec<Window>> {
-        Ok(self.windows()?.into_iter().filter(|other| is_related(other, window)).collect())
+        let is_own = |other: &Window| is_related(other, window) && !self.has_reused_id(other, window);
+        Ok(self.windows()?.into_iter().filter(is_own).collect())
+    }
+
+    /// X11 gives the ids of a process that has ended to the next one that connects. Another pid alone does not show that,
+    /// since a window may be put down to its host process at one time and to its app at another.
+    fn has_reused_id(&self, new: &Window, old: &Window) -> bool {
+        new.id == old.id && ![0, new.app.pid].contains(&old.app.pid) && !self.backend.is_running(old.app.pid)
     }
 
     /// Keeps other actions out of a window's app.

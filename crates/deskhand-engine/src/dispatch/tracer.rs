@@ -97,5 +97,5 @@ impl Tracer {
 fn picture_after(cx: &CallContext, window: &Window) -> Option<Picture> {
     const TIMEOUT: Duration = Duration::from_secs(2);
     let desktop = cx.desktop.with_deadline(cx.deadline().detached(TIMEOUT));
-    desktop.capture().window(&desktop.window(window.id).ok()??).ok()
+    desktop.capture().window(&desktop.refreshed(window).ok()??).ok()
 }

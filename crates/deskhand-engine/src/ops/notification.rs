@@ -83,7 +83,7 @@ impl Notification {
         let read = |window: &Window| match cx.desktop.trees().read_passive(window, &Read::default()) {
             Ok(view) if view.is_complete() => Some(Ok(Self::of(&view))),
             // It may have expired just now.
-            _ if matches!(cx.desktop.window(window.id), Ok(None)) => None,
+            _ if matches!(cx.desktop.refreshed(window), Ok(None)) => None,
             unread => Some(unread.and_then(|view| Err(incomplete_read(&view)))),
         };
         windows.iter().filter_map(read).collect()
@@ -120,7 +120,7 @@ fn act_on(
         send_input(&mut action.driver, &found)?;
         action.driver.flush()?;
         // Other notifications come, go and move by themselves, so the only evidence is that this one closes.
-        let is_closed = || Ok(cx.desktop.window(found.window.id)?.is_none());
+        let is_closed = || Ok(cx.desktop.refreshed(&found.window)?.is_none());
         let closed = cx.deadline().at_most(CLOSE_TIMEOUT).until(POLL, is_closed)?;
         let description = format!("{verb} {id} {}", brief(&found.texts.join(": "), 120));
         let report = ActionReport::by_evidence(description, closed.then_some(Evidence::WindowChange));

@@ -73,6 +73,13 @@ fn a_crash_does_not_confirm_but_quitting_does() {
 }
 
 #[test]
+fn a_new_process_that_gets_the_id_of_the_window_does_not_hide_a_crash() {
+    let app = FakeApp::new("button Render").on("press Render", |ui| ui.restart("button New\nbutton Open\nbutton Help"));
+    let crash = Harness::with(app).run("click button:Render");
+    assert_eq!((crash.effect(), crash.data("app_ended")), ("unverifiable", &json!(true)));
+}
+
+#[test]
 fn a_crash_meets_no_condition_and_voids_a_readback() {
     for (input, line) in [("press Save", "click Save --until-gone Unsaved"), ("key return", "type x --return")] {
         let app = FakeApp::new("textfield Name [focused]\nbutton Save\ntext Unsaved").on(input, |ui| ui.exit());

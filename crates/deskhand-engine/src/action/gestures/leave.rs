@@ -25,8 +25,8 @@ pub fn leave_field(driver: &mut Driver, target: &Element) -> Result<bool> {
 /// An open list of completions would swallow the next click.
 pub fn close_completions(driver: &mut Driver) -> Result<()> {
     const CLOSE_TIMEOUT: Duration = Duration::from_millis(700);
-    let (desktop, id) = (&driver.cx.desktop, driver.window().id);
-    let is_closed = || Ok(desktop.window(id)?.is_none_or(|window| !window.has_menu_open()));
+    let (desktop, window) = (&driver.cx.desktop, driver.window().clone());
+    let is_closed = || Ok(desktop.refreshed(&window)?.is_none_or(|now| !now.has_menu_open()));
     if is_closed()? || !driver.can_send(Gesture::Keys) {
         return Ok(());
     }

@@ -41,7 +41,7 @@ impl Choice {
 }
 
 pub fn read_everything(driver: &Driver) -> Result<Arc<View>> {
-    let window = driver.cx.desktop.window(driver.window().id)?.unwrap_or_else(|| driver.window().clone());
+    let window = driver.cx.desktop.refreshed(driver.window())?.unwrap_or_else(|| driver.window().clone());
     let request = Read { reach: Reach::Everything, ..Read::default() };
     driver.cx.desktop.trees().read(&window, &request, driver.cx.desktop.has_sent())
 }

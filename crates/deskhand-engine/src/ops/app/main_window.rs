@@ -157,7 +157,7 @@ fn is_splash(cx: &CallContext, window: &Window) -> Result<bool> {
     match cx.desktop.within(READ_TIMEOUT).trees().read_after_input(window, &Read::default()) {
         Ok(view) if view.degraded.is_none() => Ok(only_shows_loading(&view)),
         // A window that closes during the read seems to have no tree.
-        Ok(_) => Ok(cx.desktop.window(window.id)?.is_none()),
+        Ok(_) => Ok(cx.desktop.refreshed(window)?.is_none()),
         Err(error) if error.is_kind(ErrorKind::Cancelled) => Err(error),
         // An app that is loading may not answer.
         Err(error) => Ok(matches!(error.code, Code::Timeout | Code::AppUnresponsive | Code::WindowNotFound)),

@@ -150,7 +150,7 @@ impl RecordArgs {
     }
 
     fn sample(&self, cx: &CallContext, window: Option<&Window>) -> Result<Picture> {
-        let window = window.map(|window| cx.desktop.window(window.id)?.ok_or_else(Window::closed)).transpose()?;
+        let window = window.map(|window| cx.desktop.refreshed(window)?.ok_or_else(Window::closed)).transpose()?;
         let mut picture = cx.desktop.capture().window_or_screen(window.as_ref(), self.screen_index())?;
         if let Some(NumberList([x, y, width, height])) = self.region {
             let area = Rect::new(x, y, width, height).moved(picture.area.x, picture.area.y);

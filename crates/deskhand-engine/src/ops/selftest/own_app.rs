@@ -57,7 +57,7 @@ impl<'r, 'a> OwnApp<'r, 'a> {
 
     /// The window as it is now, if it still shows the test's document.
     pub fn current(&self) -> Checked<Window> {
-        let window = self.runner.cx.desktop.window(self.window.id)?.ok_or_else(Window::closed)?;
+        let window = self.runner.cx.desktop.refreshed(&self.window)?.ok_or_else(Window::closed)?;
         match window.title.contains(&self.title_part) {
             true => Ok(window),
             false => {
@@ -128,7 +128,7 @@ impl<'r, 'a> OwnApp<'r, 'a> {
             Err(Stop::Failed(error)) if error.is_kind(ErrorKind::Dialog) => self.accept_question(error)?,
             result => drop(result?),
         }
-        self.runner.expect("Its window is still there.", || Ok(desktop.window(self.window.id)?.is_none()))?;
+        self.runner.expect("Its window is still there.", || Ok(desktop.refreshed(&self.window)?.is_none()))?;
         Ok("it has quit".into())
     }
 
@@ -142,7 +142,7 @@ impl<'r, 'a> OwnApp<'r, 'a> {
 }
 
 fn read(cx: &CallContext, window: &Window) -> Result<Arc<View>> {
-    let window = cx.desktop.window(window.id)?.ok_or_else(Window::closed)?;
+    let window = cx.desktop.refreshed(window)?.ok_or_else(Window::closed)?;
     cx.desktop.within(SEARCH_TIMEOUT).trees().read_after_input(&window, &Read::default())
 }
 
