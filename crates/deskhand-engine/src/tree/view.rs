@@ -197,6 +197,12 @@ impl View {
         item::row_of(&self.items, index)
     }
 
+    /// Whether another element has the same role and name, as the controls in the rows of a list do.
+    pub fn is_repeated(&self, index: usize) -> bool {
+        let is_alike = |other: usize| self[other].role == self[index].role && self[other].name == self[index].name;
+        (1..self.len()).any(|other| other != index && is_alike(other))
+    }
+
     pub fn find(&self, element: &Element) -> Option<usize> {
         self.items.iter().position(|item| item.node.element == *element)
     }

@@ -10,6 +10,14 @@ pub fn tree(ui: &mut Ui) -> Node {
     root
 }
 
+/// Leaves out all but an element's subtree and the path that leads to it.
+fn keep_path(node: &mut Node, element: &Element) {
+    if node.element != *element {
+        node.children.retain(|child| outline::nodes(child).iter().any(|inner| inner.element == *element));
+        node.children.iter_mut().for_each(|child| keep_path(child, element));
+    }
+}
+
 /// Leaves out what is out of view and was not asked for. The items of closed menus are out of view.
 fn prune(node: &mut Node, request: &Read) {
     let is_named =
@@ -37,7 +45,9 @@ impl Tree for FakeDesktop {
         self.ask(window, deadline, |ui| {
             ui.world.reads += 1;
             let mut root = tree(ui);
+            request.root.iter().for_each(|element| keep_path(&mut root, element));
             prune(&mut root, request);
+            self.clock.sleep(ui.behaviour().read_time * outline::nodes(&root).len() as u32);
             if ui.behaviour().read_in_part {
                 root.unread = root.children.split_off(1).len();
             }

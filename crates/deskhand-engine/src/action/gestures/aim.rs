@@ -8,7 +8,8 @@ use crate::tree::cover::{self, Cover};
 use crate::tree::diff::has_moved;
 use crate::tree::view::View;
 use deskhand_model::{
-    Action, Code, Element, Error, ErrorKind, Gesture, InWindow, Node, Point, Rect, Result, Role, States,
+    Action, Code, Element, ElementSource, Error, ErrorKind, Gesture, InWindow, Node, Point, Read, Rect, Result, Role,
+    States,
 };
 use std::time::Duration;
 
@@ -34,11 +35,31 @@ pub fn point_at(driver: &mut Driver, element: &Element, gesture: Gesture) -> Res
         hover(driver, point, gesture)?;
         is_still = driver.node(element)?.visible.is_some_and(|visible| visible.contains(point));
         if is_still && !is_obstructed(driver, element, point)? {
-            return Ok(point);
+            is_still = !has_left(driver, element, point)?;
+            if is_still {
+                return Ok(point);
+            }
         }
     }
     let moving = Code::NotActionable.error("The element keeps moving.", "Wait for it to come to rest, and try again.");
     Err(if is_still { obstructed() } else { moving.kind(ErrorKind::Moving) })
+}
+
+/// Whether an element has moved away from a point. It may have done so while the rest of its window was being read, so it
+/// is read alone.
+pub fn has_left(driver: &Driver, element: &Element, point: Point<InWindow>) -> Result<bool> {
+    let view = driver.view();
+    // A browser tells of new bounds late, and is asked for a hit test instead.
+    let is_cheap = |index| !view.is_in_page(index) && view.subtree(index).len() * 4 < view.len();
+    if element.source() != ElementSource::Accessibility || !view.find(element).is_some_and(is_cheap) {
+        return Ok(false);
+    }
+    let request = Read { root: Some(element.clone()), ..Read::default() };
+    let alone = driver.cx.desktop.trees().read_after_input(driver.window(), &request)?;
+    match alone.node(element) {
+        Some(node) => Ok(!node.visible.is_some_and(|visible| visible.contains(point))),
+        None => alone.doubt_about(element).map_or(Ok(true), Err),
+    }
 }
 
 /// What has just appeared in a page may be sliding into place, and pushing the rest aside. Chromium (seen in 156) tells of

@@ -24,7 +24,7 @@ pub fn click(driver: &mut Driver, element: &Element) -> Result<()> {
         || !(node.role.is_control() || node.is(States::WANTS_ACTION));
     let has_place = node.visible.is_some() || node.is(States::OFFSCREEN);
     let needs_pointer = takes_focus && has_place && !driver.prefers_input(gesture, prefer_input);
-    if needs_pointer && driver.can_send(gesture) && !focus_in_restless_list(driver, element)? {
+    if needs_pointer && driver.can_send(gesture) && !focus_if_shifting(driver, element)? {
         match click_with_pointer(driver, element, gesture) {
             // No pointer reaches a covered window on Wayland, and nothing was pressed. Accessibility still can.
             Err(error) if error.is_kind(ErrorKind::Covered) => drop(driver.perform(element, Action::Focus)?),
@@ -39,11 +39,12 @@ pub fn click(driver: &mut Driver, element: &Element) -> Result<()> {
 
 /// Rows that come and go may shift under the pointer between its aim and its press. There the field is left by moving the
 /// focus instead, and accessibility presses the element. Returns whether the focus has moved.
-fn focus_in_restless_list(driver: &mut Driver, element: &Element) -> Result<bool> {
+fn focus_if_shifting(driver: &mut Driver, element: &Element) -> Result<bool> {
     let (view, trees) = (driver.view(), driver.cx.desktop.trees());
     let is_restless = |outer: usize| trees.history(driver.window(), &view[outer].element) >= History::Changed;
-    let is_within = view.find(element).is_some_and(|index| view.ancestors(index).any(is_restless));
-    if !is_within || !driver.can_send(Gesture::Keys) {
+    // It takes a while to learn that a list changes by itself. A control that is repeated shows a list at once.
+    let may_shift = |index: usize| view.is_repeated(index) || view.ancestors(index).any(is_restless);
+    if !view.find(element).is_some_and(may_shift) || !driver.can_send(Gesture::Keys) {
         return Ok(false);
     }
     match focus(driver, element, Gesture::Keys) {

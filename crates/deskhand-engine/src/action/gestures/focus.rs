@@ -4,7 +4,7 @@ use super::aim::point_at;
 use super::keyboard::press_keys;
 use super::leave::leave_field;
 use super::pointer::{hover, tap};
-use super::pointer_click::click_with_pointer;
+use super::pointer_click::{cancel_press, click_with_pointer};
 use crate::action::driver::Driver;
 use crate::tree::view::View;
 use deskhand_model::{
@@ -67,7 +67,7 @@ fn focus_drawn(driver: &mut Driver, element: &Element, gesture: Gesture) -> Resu
     click_with_pointer(driver, element, Gesture::Click)?;
     driver.flush()?;
     // A drop-down looks like a field, and would take keys for choices.
-    if driver.cx.desktop.window(driver.window().id)?.is_some_and(|window| window.has_menu_open()) {
+    if driver.cx.desktop.refreshed(driver.window())?.is_some_and(|window| window.has_menu_open()) {
         let hint = "Click the option that you want; `deskhand see` shows them.";
         return Err(Code::NotActionable
             .error("The box opened a list, so no key was sent.", hint)
@@ -100,8 +100,7 @@ fn focus_with_input(driver: &mut Driver, element: &Element) -> Result<()> {
     // A button takes the focus at the press, and acts only if the release is on it too.
     let point = point_at(driver, element, Gesture::Click)?;
     driver.send(InputEvent::Press(Button::Left))?;
-    driver.send(InputEvent::Move(Point::new(point.x, node.bounds.map_or(point.y, |bounds| bounds.y) - 24)))?;
-    driver.send(InputEvent::Release(Button::Left))
+    cancel_press(driver, element, point)
 }
 
 /// Steps through an open menu or list with the arrow keys, and takes the item once it is seen to have the focus.

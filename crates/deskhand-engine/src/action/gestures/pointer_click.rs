@@ -1,9 +1,11 @@
 //! A click with the pointer itself, for a caller that has chosen that route.
 
-use super::aim::point_at;
+use super::aim::{has_left, point_at};
 use super::pointer::tap;
 use crate::action::driver::Driver;
-use deskhand_model::{Button, Element, Gesture, Node, Result, Role, States};
+use deskhand_model::{
+    Button, Code, Element, ErrorKind, Gesture, InWindow, InputEvent, Node, Platform, Point, Result, Role, States,
+};
 use std::time::Duration;
 
 /// How long a button or a key stays down for an app that may look at it only once in a frame.
@@ -23,8 +25,39 @@ pub fn default_hold(node: Option<&Node>) -> Duration {
 pub fn click_with_pointer(driver: &mut Driver, element: &Element, gesture: Gesture) -> Result<()> {
     let hold = default_hold(driver.view().node(element));
     let stays = !hold.is_zero() || is_page_menu_item(driver, element);
-    point_at(driver, element, if stays { steady(driver, gesture) } else { gesture })?;
-    tap(driver, Button::Left, hold)
+    let point = point_at(driver, element, if stays { steady(driver, gesture) } else { gesture })?;
+    if !hold.is_zero() || !is_button_in_list(driver, element) {
+        return tap(driver, Button::Left, hold);
+    }
+    // Rows may shift up to the very press. A button acts only at the release, so a press on the wrong one can be taken back.
+    driver.send(InputEvent::Press(Button::Left))?;
+    let has_missed = driver.flush().and_then(|()| has_left(driver, element, point));
+    if matches!(has_missed, Ok(false)) {
+        return driver.send(InputEvent::Release(Button::Left));
+    }
+    cancel_press(driver, element, point)?;
+    let moved = Code::NotActionable.error(
+        "The element moved as it was pressed, so the mouse button was released away from it.",
+        "Look with `deskhand see`, and click again if nothing has happened.",
+    );
+    has_missed.and(Err(moved.kind(ErrorKind::Moving)))
+}
+
+fn is_button_in_list(driver: &Driver, element: &Element) -> bool {
+    let view = driver.view();
+    let is_plain = |node: &Node| node.role == Role::Button && !node.is(States::POPUP) && !node.is_ocr();
+    // Elsewhere it is not known whether an app answers while it tracks a press.
+    driver.cx.platform() == Platform::Linux
+        && view.find(element).is_some_and(|at| is_plain(&view[at]) && !view.is_in_page(at) && view.is_repeated(at))
+}
+
+/// Releases a press at `point` away from its element, so that it is no click. Rows shift along one axis, so this is off
+/// on both.
+pub fn cancel_press(driver: &mut Driver, element: &Element, point: Point<InWindow>) -> Result<()> {
+    const DISTANCE: i32 = 24;
+    let (x, y) = driver.node(element)?.bounds.map_or((point.x, point.y), |bounds| (bounds.x, bounds.y));
+    driver.send(InputEvent::Move(Point::new(x - DISTANCE, y - DISTANCE)))?;
+    driver.send(InputEvent::Release(Button::Left))
 }
 
 /// The gesture for a press during which the pointer must be seen to stay in place: one that is held, or is in a menu

@@ -43,7 +43,8 @@ pub fn work(desktop: &Desktop, client: char, seed: u64, progress: &Progress) -> 
         let (field, text) = (format!("'textfield:Field {client}'"), format!("{client}{number}{client}"));
         let job = known[app].iter().find(|(job, _)| !tried.contains(job)).cloned();
         let (line, intent) = match (chance.u8(..100), job) {
-            (..10, Some((job, button))) => (format!("click {button}"), Intent::Take(job)),
+            (..7, Some((job, button))) => (format!("click {button}"), Intent::Take(job)),
+            (7..10, Some((job, button))) => (format!("click {button} --input-strategy pointer"), Intent::Take(job)),
             (10..16, Some((job, _))) => (format!("click button:Take --near '{job}'"), Intent::Take(job)),
             (16..20, _) => (format!("set-value {text} --on {field}"), Intent::Write(text)),
             (20..24, _) => (format!("type {text} --clear --on {field} --input-strategy pointer"), Intent::Write(text)),
