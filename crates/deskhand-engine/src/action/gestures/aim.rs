@@ -47,19 +47,21 @@ pub fn point_at(driver: &mut Driver, element: &Element, gesture: Gesture) -> Res
 
 /// Whether an element has moved away from a point. It may have done so while the rest of its window was being read, so it
 /// is read alone.
-pub fn has_left(driver: &Driver, element: &Element, point: Point<InWindow>) -> Result<bool> {
+pub fn has_left(driver: &mut Driver, element: &Element, point: Point<InWindow>) -> Result<bool> {
     let view = driver.view();
     // A browser tells of new bounds late, and is asked for a hit test instead.
     let is_cheap = |index| !view.is_in_page(index) && view.subtree(index).len() * 4 < view.len();
     if element.source() != ElementSource::Accessibility || !view.find(element).is_some_and(is_cheap) {
         return Ok(false);
     }
+    let is_at_point = |node: &Node| node.visible.is_some_and(|visible| visible.contains(point));
     let request = Read { root: Some(element.clone()), ..Read::default() };
-    let alone = driver.cx.desktop.trees().read_after_input(driver.window(), &request)?;
-    match alone.node(element) {
-        Some(node) => Ok(!node.visible.is_some_and(|visible| visible.contains(point))),
-        None => alone.doubt_about(element).map_or(Ok(true), Err),
+    if driver.cx.desktop.trees().read_after_input(driver.window(), &request)?.node(element).is_some_and(is_at_point) {
+        return Ok(false);
     }
+    // Only a read of the whole window places what is in a popup, so that has the last word.
+    driver.refresh()?;
+    Ok(!is_at_point(driver.node(element)?))
 }
 
 /// What has just appeared in a page may be sliding into place, and pushing the rest aside. Chromium (seen in 156) tells of

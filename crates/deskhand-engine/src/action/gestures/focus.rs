@@ -100,7 +100,7 @@ fn focus_with_input(driver: &mut Driver, element: &Element) -> Result<()> {
     // A button takes the focus at the press, and acts only if the release is on it too.
     let point = point_at(driver, element, Gesture::Click)?;
     driver.send(InputEvent::Press(Button::Left))?;
-    cancel_press(driver, element, point)
+    cancel_press(driver, driver.node(element)?.bounds, point)
 }
 
 /// Steps through an open menu or list with the arrow keys, and takes the item once it is seen to have the focus.
