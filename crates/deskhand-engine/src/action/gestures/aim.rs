@@ -59,7 +59,7 @@ pub fn has_left(driver: &mut Driver, element: &Element, point: Point<InWindow>) 
     if driver.cx.desktop.trees().read_after_input(driver.window(), &request)?.node(element).is_some_and(is_at_point) {
         return Ok(false);
     }
-    // Only a read of the whole window places what is in a popup, so that has the last word.
+    // That read can miss an item of a menu that has been open before (GTK 3.24), so a whole one has the last word.
     driver.refresh()?;
     Ok(!is_at_point(driver.node(element)?))
 }
