@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 use deskhand_fake::{FakeApp, Ui};
-use deskhand_model::{Exit, Kind};
+use deskhand_model::{Exit, Kind, WindowId};
 use serde_json::json;
 
 fn crash(ui: &mut Ui) {
@@ -12,6 +12,17 @@ fn crash(ui: &mut Ui) {
 fn hand_over(ui: &mut Ui) {
     ui.destroy_window();
     ui.after(millis(1500), |ui| _ = ui.open_window("Second", "button OK"));
+}
+
+#[test]
+fn a_launch_finds_a_window_that_has_the_id_of_one_that_was_about_to_go() {
+    let harness = Harness::with(FakeApp::new("button OK").named("old", "Old"));
+    harness.desktop.script(1, |ui| ui.after(millis(500), |ui| ui.exit()));
+    harness.desktop.install(FakeApp::new("").on("start", |ui| {
+        ui.destroy_window();
+        ui.after(millis(1000), |ui| ui.open_window("Main", "button OK").id = WindowId(1));
+    }));
+    assert_eq!(harness.run("app launch app").data("window")["title"], "Main");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Finds the main window of a launch, past its splash screen or in an instance that was running.
 
 use crate::ops::prelude::*;
-use crate::tree::windows::{contains, main_first};
+use crate::tree::windows::main_first;
 use deskhand_model::{Kind, Launch, Launched, Program};
 use std::path::Path;
 use std::time::Instant;
@@ -75,7 +75,10 @@ impl<'a> MainWindowSearch<'a> {
         let (deadline, launched, exit) = (self.cx.deadline(), self.launched, self.launched.exit());
         let (mut windows, _) = self.cx.desktop.partition_with_stand_ins()?;
         let stand_ins: Vec<_> = windows.extract_if(.., |window| window.is_stand_in()).collect();
-        let (old, mut new): (Vec<_>, Vec<_>) = windows.into_iter().partition(|window| contains(self.before, window));
+        // The window of an app that had just ended may still have been listed, and X11 gives its id to the next app.
+        let has_reused_id = |own: &Window, old: &Window| ![0, old.app.pid].contains(&own.app.pid) && launched.owns(own);
+        let is_old = |own: &Window| self.before.iter().any(|old| old.id == own.id && !has_reused_id(own, old));
+        let (old, mut new): (Vec<_>, Vec<_>) = windows.into_iter().partition(is_old);
         self.has_seen_unknown = new.iter().any(|window| window.app.pid == 0);
         let has_taken_over = |window: &Window| launched.resembles(window) || shows_document(self.request, window);
         // A launcher may also wait for the running instance, until a dialog there has been answered.
