@@ -198,7 +198,7 @@ impl<'a> Desktop<'a> {
 
     /// X11 gives the ids of a process that has ended to the next one that connects. Another pid alone does not show that,
     /// since a window may be put down to its host process at one time and to its app at another.
-    fn has_reused_id(&self, new: &Window, old: &Window) -> bool {
+    pub fn has_reused_id(&self, new: &Window, old: &Window) -> bool {
         let (was, now) = (old.app.pid, new.app.pid);
         new.id == old.id && was != now && was != 0 && now != 0 && !self.backend.is_running(was)
     }

@@ -75,9 +75,9 @@ impl<'a> MainWindowSearch<'a> {
         let (deadline, launched, exit) = (self.cx.deadline(), self.launched, self.launched.exit());
         let (mut windows, _) = self.cx.desktop.partition_with_stand_ins()?;
         let stand_ins: Vec<_> = windows.extract_if(.., |window| window.is_stand_in()).collect();
-        // The window of an app that had just ended may still have been listed, and X11 gives its id to the next app.
-        let has_reused_id = |own: &Window, old: &Window| ![0, old.app.pid].contains(&own.app.pid) && launched.owns(own);
-        let is_old = |own: &Window| self.before.iter().any(|old| old.id == own.id && !has_reused_id(own, old));
+        // The window of an app that had just ended may still have been listed.
+        let is_old =
+            |own: &Window| self.before.iter().any(|old| old.id == own.id && !self.cx.desktop.has_reused_id(own, old));
         let (old, mut new): (Vec<_>, Vec<_>) = windows.into_iter().partition(is_old);
         self.has_seen_unknown = new.iter().any(|window| window.app.pid == 0);
         let has_taken_over = |window: &Window| launched.resembles(window) || shows_document(self.request, window);
