@@ -72,6 +72,12 @@ pub trait Input {
         deadline: &Deadline,
     ) -> Result<Box<dyn InputSession>>;
 
+    /// Waits until the app has handled the events of sessions that have closed. Returns false if it has not by the
+    /// deadline. Where that cannot be told, it is taken to have.
+    fn await_input(&self, _: &Window, _: &Deadline) -> Result<bool> {
+        Ok(true)
+    }
+
     /// Keeps the app of this window from taking the keyboard or rising over the person's window.
     fn guard(&self, window: &Window, deadline: &Deadline) -> Result<Box<dyn Guard>>;
     /// The same for a process that may have no window yet.

@@ -14,7 +14,7 @@ const COMPLETION_DELAY: Duration = Duration::from_millis(130);
 /// A read of the window competes with the keys that its app has yet to handle, so a busy app gets one only this often.
 const BUSY_READ_INTERVAL: Duration = Duration::from_millis(500);
 /// What is left of the call's time for its report.
-const REPORT_TIME: Duration = Duration::from_millis(300);
+pub const REPORT_TIME: Duration = Duration::from_millis(300);
 
 /// Waits for as long as the field changes or the app is at work, and `patience` beyond that. Takes back an ending that
 /// the field has added by itself.
@@ -103,4 +103,9 @@ impl IdleTime {
 pub fn still_queued() -> Error {
     let hint = "Do not send it again: wait for it with `deskhand verify`. Raise --timeout for this app.";
     Code::Timeout.error("The app is still at work, and the text may yet arrive.", hint).kind(ErrorKind::AppBusy)
+}
+
+pub fn earlier_input_queued() -> Error {
+    let hint = "Wait for that with `deskhand verify`, or raise --timeout.";
+    Code::Timeout.error("The app has yet to handle the input of an earlier call.", hint).kind(ErrorKind::AppBusy)
 }

@@ -3,13 +3,14 @@
 use super::live_view::{LiveView, READ_INTERVAL};
 use super::pixel_watch::PixelWatch;
 use super::routes::RouteOptions;
-use super::{overlay_events, paste_guard};
+use super::{overlay_events, paste_guard, pasting};
 use crate::context::CallContext;
 use crate::desktop::HeldInput;
 use crate::overlay::OverlayEvent;
 use crate::protocol::args::ActionArgs;
 use crate::protocol::effect::Delivered;
 use crate::secrets::Secret;
+use crate::session::memory::Unsettled;
 use crate::tree::menu::open_items;
 use crate::tree::view::View;
 use deskhand_model::{
@@ -31,6 +32,8 @@ pub struct Driver<'a> {
     pub(super) subject: Option<Element>,
     route: Option<Route>,
     unanswered: bool,
+    /// Events have been sent since the app was last known to have taken in all of them.
+    has_queued_input: bool,
     /// Whether a chord of the caller's has been sent.
     has_pressed: bool,
     /// Whether the app was seen to come to rest after the input.
@@ -66,6 +69,7 @@ impl<'a> Driver<'a> {
             subject,
             route: None,
             unanswered: false,
+            has_queued_input: false,
             has_pressed: false,
             has_settled: false,
             expects_popup: false,
@@ -305,7 +309,7 @@ impl<'a> Driver<'a> {
         self.watch_pixels(event)?;
         let input =
             self.input.as_mut().ok_or_else(|| Error::internal("An event was sent without an input session."))?;
-        (self.route, self.awaits_press) = (Some(input.route()), false);
+        (self.route, self.awaits_press, self.has_queued_input) = (Some(input.route()), false, true);
         self.expects_popup |= event == InputEvent::Press(Button::Right);
         self.cx.desktop.send().event(input, event)?;
         self.pixels.sent(self.cx.deadline().now());
@@ -338,7 +342,7 @@ impl<'a> Driver<'a> {
     /// Fails if the caller may not have this app paste the person's clipboard. Other calls then leave that alone.
     pub fn permit_paste(&mut self) -> Result<()> {
         if self.clipboard_lock.is_none() {
-            self.clipboard_lock = Some(self.cx.desktop.clipboard().lock()?);
+            self.clipboard_lock = Some(pasting::lock_clipboard(self)?);
         }
         self.cx.desktop.clipboard().permit_paste(self.is_in_password_field())
     }
@@ -400,7 +404,11 @@ impl<'a> Driver<'a> {
 
     /// Waits until the app has taken in what the input session sent.
     pub fn flush(&mut self) -> Result<()> {
-        self.input.as_mut().map_or(Ok(()), |input| input.flush(self.cx.deadline()))
+        if let Some(input) = &mut self.input {
+            input.flush(self.cx.deadline())?;
+            self.has_queued_input = false;
+        }
+        Ok(())
     }
 
     /// Where the pointer is, and the button that it holds.
@@ -454,7 +462,8 @@ impl Drop for Driver<'_> {
             self.cx.desktop.pixels().forget_frames(self.window());
         }
         if self.cx.desktop.has_sent() && (!self.has_settled || self.unanswered) {
-            self.cx.desktop.trees().set_unsettled(self.window(), true);
+            let state = if self.has_queued_input { Unsettled::InputQueued } else { Unsettled::Responding };
+            self.cx.desktop.trees().set_unsettled(self.window(), Some(state));
         }
         if !self.cx.desktop.has_sent() && self.input.as_ref().is_some_and(|input| input.is_needed(self.window())) {
             self.keep_session();

@@ -9,7 +9,7 @@ use super::caret::clear;
 use super::driver::Driver;
 use super::gestures::{has_focus, send_text};
 use super::live_view::READ_INTERVAL;
-use super::pasting::{MAX_BORROWED, PASTE, plain_clips, send};
+use super::pasting::{MAX_BORROWED, PASTE, lock_clipboard, plain_clips, send};
 use super::text_readback::{Expectation, TypingMode};
 use crate::desktop::Audience;
 use deskhand_model::{Lending, Node, Result, States};
@@ -107,7 +107,7 @@ fn lending_for(driver: &Driver, field: &Node, text: &str, expectation: &Expectat
 /// Pastes one part, with a clipboard that no other app sees.
 fn paste_part(driver: &mut Driver, part: &str, before: &Expectation, after: &Expectation) -> Result<Arrival> {
     let clipboard = driver.cx.desktop.clipboard();
-    let _lock = clipboard.lock()?;
+    let _lock = lock_clipboard(driver)?;
     let Ok(previous) = clipboard.contents(MAX_BORROWED) else { return Ok(Arrival::Missing) };
     let loan = clipboard.lend(plain_clips(part), previous, driver.window(), Audience::App)?;
     let mut loan = send(driver, loan, &PASTE)?;

@@ -1,11 +1,13 @@
 //! Before the input: waits until the window and the element are ready for it.
 
+use super::arrival::{REPORT_TIME, earlier_input_queued};
 use super::settle::RESPONSE_TIMEOUT;
 use crate::context::CallContext;
 use crate::desktop::WorkspaceVisit;
 use crate::locate::{self, Locator, Purpose};
 use crate::protocol::args::{ActionArgs, Target};
 use crate::protocol::window::WindowRef;
+use crate::session::memory::Unsettled;
 use crate::tree::view::View;
 use crate::tree::windows::{app_key, blocking_dialog};
 use deskhand_model::{Code, Error, ErrorKind, Hint, KeyedGuard, Read, Result, States, Window};
@@ -53,12 +55,14 @@ pub fn wait_until_ready(
                 cx.deadline().sleep(RESPONSE_TIMEOUT.saturating_sub(elapsed).min(cx.deadline().left() / 4))?;
             }
             let ready = check_ready(cx, &window, locator, requirement)?;
-            if !cx.desktop.trees().is_unsettled(&window) {
-                return Ok(ready);
+            match cx.desktop.trees().unsettled(&window) {
+                None => return Ok(ready),
+                Some(Unsettled::InputQueued) => await_queued_input(cx, &window)?,
+                Some(Unsettled::Responding) => {}
             }
             // The app answers again. Its response to earlier input must not be taken for the effect of this one.
             cx.deadline().sleep(RESPONSE_TIMEOUT)?;
-            cx.desktop.trees().set_unsettled(&window, false);
+            cx.desktop.trees().set_unsettled(&window, None);
             check_ready(cx, &window, locator, requirement)
         });
         match (attempt, lock.take()) {
@@ -68,6 +72,13 @@ pub fn wait_until_ready(
         }
         cx.deadline().sleep(POLL)?;
     }
+}
+
+/// An app may answer accessibility while its events wait: GTK 3 (3.24) holds them from a pointer's motion until it has
+/// had time to draw. If this action moved the focus meanwhile, the earlier keys would go to its element.
+fn await_queued_input(cx: &CallContext, window: &Window) -> Result<()> {
+    let waiting = cx.desktop.within(cx.deadline().left().saturating_sub(REPORT_TIME));
+    waiting.system().await_input(window)?.then_some(()).ok_or_else(earlier_input_queued)
 }
 
 pub fn check_ready(

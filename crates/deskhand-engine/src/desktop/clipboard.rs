@@ -51,6 +51,14 @@ impl<'a> Clipboard<'a> {
         }
     }
 
+    pub fn is_pasting(&self, window: &Window) -> bool {
+        self.keeper().is_pasting(window)
+    }
+
+    pub fn mark_rested(&self, window: &Window) {
+        self.keeper().mark_rested(window);
+    }
+
     /// Lets an app have the person's content again, for a paste that has been permitted.
     pub fn release_to(&self, window: &Window) {
         self.keeper().release(window);
@@ -82,7 +90,12 @@ impl<'a> Clipboard<'a> {
         let reservation = self.keeper().lend(clips, previous, window.app.pid, audience, &self.0.deadline)?;
         Ok(Loan {
             keeper: self.keeper(),
-            paste: Some(QueuedPaste { window: window.clone(), sent: self.0.deadline.now(), reservation }),
+            paste: Some(QueuedPaste {
+                window: window.clone(),
+                sent: self.0.deadline.now(),
+                reservation,
+                has_rested: false.into(),
+            }),
         })
     }
 

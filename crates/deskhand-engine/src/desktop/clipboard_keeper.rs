@@ -7,6 +7,7 @@
 use crate::session::clipboard::{Author, Contents, Origin};
 use deskhand_model::{Backend, Clip, Clock, Code, Deadline, ErrorKind, Lease, Read, Reservation, Result, Window};
 use parking_lot::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -24,6 +25,8 @@ pub struct QueuedPaste {
     pub window: Window,
     pub sent: Instant,
     pub reservation: Option<Box<dyn Reservation>>,
+    /// Whether the app has been seen at rest since the call ended.
+    pub has_rested: AtomicBool,
 }
 
 /// What became of the person's clipboard.
@@ -147,6 +150,18 @@ impl ClipboardKeeper {
         let restoration = self.restore(&mut state);
         self.watch(&mut state);
         restoration
+    }
+
+    /// Whether an app may still be at work on a paste that was not seen to arrive.
+    pub fn is_pasting(&self, window: &Window) -> bool {
+        let state = self.0.state.lock();
+        state.queued.iter().any(|paste| paste.window.same_app(window) && !paste.has_rested.load(Ordering::Relaxed))
+    }
+
+    pub fn mark_rested(&self, window: &Window) {
+        for paste in self.0.state.lock().queued.iter().filter(|paste| paste.window.same_app(window)) {
+            paste.has_rested.store(true, Ordering::Relaxed);
+        }
     }
 
     /// For when an app is meant to paste the person's content, and so need not be kept from it.

@@ -46,6 +46,10 @@ impl System<'_> {
         self.0.backend.busy_probe(window)
     }
 
+    pub fn await_input(&self, window: &Window) -> Result<bool> {
+        self.0.backend.await_input(window, &self.0.deadline)
+    }
+
     pub fn work_meter(&self, window: &Window) -> Option<WorkMeter> {
         self.0.backend.work_meter(window)
     }

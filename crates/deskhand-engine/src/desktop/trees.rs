@@ -2,6 +2,7 @@
 
 use super::elements::source_of;
 use super::handle::Desktop;
+use crate::session::memory::Unsettled;
 use crate::session::volatility::{History, Lesson, Outstanding, Volatility};
 use crate::tree::opaque::{Candidates, with_unread_popups};
 use crate::tree::view::{OcrState, View, incomplete_read};
@@ -207,16 +208,15 @@ impl<'a> Trees<'a> {
         }
     }
 
-    pub fn is_unsettled(&self, window: &Window) -> bool {
-        self.0.memory.lock().unsettled.contains(&app_key(window))
+    pub fn unsettled(&self, window: &Window) -> Option<Unsettled> {
+        self.0.memory.lock().unsettled.get(&app_key(window)).copied()
     }
 
-    pub fn set_unsettled(&self, window: &Window, unsettled: bool) {
+    pub fn set_unsettled(&self, window: &Window, state: Option<Unsettled>) {
         let apps = &mut self.0.memory.lock().unsettled;
-        if unsettled {
-            apps.insert(app_key(window))
-        } else {
-            apps.remove(&app_key(window))
+        match state {
+            Some(state) => apps.insert(app_key(window), state),
+            None => apps.remove(&app_key(window)),
         };
     }
 

@@ -80,7 +80,7 @@ impl Paste {
     fn paste_clips(&self, mut action: PendingAction, clips: Vec<Clip>) -> Result<(InputReport, Restoration)> {
         let (driver, max_bytes) = (&mut action.driver, self.content.size.max_bytes());
         let desktop = &driver.cx.desktop;
-        let _lock = desktop.clipboard().lock()?;
+        let _lock = pasting::lock_clipboard(driver)?;
         // Nothing is sent unless what the person has copied can be put back.
         let mut previous = desktop.clipboard().contents(max_bytes)?;
         let text = clips

@@ -19,6 +19,14 @@ use std::time::Instant;
 /// A client that is killed never ends its session, so beyond this many the least recently used is dropped.
 const MAX_SESSIONS: usize = 256;
 
+/// How far an app had got with an action that was cut short.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unsettled {
+    /// Keys or pointer events may still be in its queue.
+    InputQueued,
+    Responding,
+}
+
 pub struct Memory {
     pub refs: Refs,
     pub readings: Readings,
@@ -28,7 +36,7 @@ pub struct Memory {
     /// The apps that have just had input. What another caller sees change in them did not change by itself.
     pub settling: HashSet<u64>,
     /// The apps whose last action was cut short, so that its effect may be yet to come.
-    pub unsettled: HashSet<u64>,
+    pub unsettled: HashMap<u64, Unsettled>,
     /// The field of each window that was last typed into.
     pub edited: HashMap<WindowId, Element>,
     /// The windows that had no accessibility tree when they were last read.
@@ -93,7 +101,7 @@ impl Memory {
             volatility: HashMap::new(),
             pixels: PixelHistories::default(),
             settling: HashSet::new(),
-            unsettled: HashSet::new(),
+            unsettled: HashMap::new(),
             edited: HashMap::new(),
             treeless: HashSet::new(),
             closing: HashMap::new(),

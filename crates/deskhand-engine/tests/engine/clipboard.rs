@@ -92,6 +92,26 @@ fn a_second_paste_does_not_give_the_persons_content_to_the_first_app() {
 }
 
 #[test]
+fn the_next_paste_into_an_app_waits_for_one_that_was_cut_short() {
+    for (next, expected) in [("paste second", "firstsecond".into()), ("press ctrl+v", format!("first{THEIRS}"))] {
+        let app = FakeApp::new(FORM).on("key ctrl+v", |ui| {
+            ui.behaviour().busy = true;
+            ui.after(millis(6000), |ui| {
+                ui.paste();
+                ui.behaviour().busy = false;
+            });
+        });
+        let harness = desktop(app, false);
+        harness.run("paste first --on textfield:Name --timeout 1s");
+        let early = harness.run(&format!("{next} --timeout 2s"));
+        assert_eq!((early.effect(), early.error()), ("refused".into(), "TIMEOUT/app_busy".into()), "{next}");
+        harness.run(&format!("{next} --timeout 20s"));
+        wait(&harness, 7);
+        assert_eq!(name(&harness), expected);
+    }
+}
+
+#[test]
 fn a_deliberate_paste_gets_the_persons_content_after_one_that_was_ignored() {
     let harness = desktop(FakeApp::new(FORM), false);
     harness.desktop.script(1, |ui| ui.behaviour().ignores_input = true);

@@ -224,6 +224,10 @@ impl Input for Linux {
         self.server(deadline)?.open_input(window, mode, second_pointer, deadline)
     }
 
+    fn await_input(&self, window: &Window, deadline: &Deadline) -> Result<bool> {
+        self.server(deadline)?.await_input(window, deadline)
+    }
+
     fn guard(&self, window: &Window, deadline: &Deadline) -> Result<Box<dyn Guard>> {
         self.server(deadline)?.guard(window, deadline)
     }

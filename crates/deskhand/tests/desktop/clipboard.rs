@@ -158,6 +158,19 @@ fn a_busy_page_never_gets_the_persons_clipboard() {
 }
 
 #[test]
+fn a_paste_that_a_busy_page_has_yet_to_handle_does_not_get_later_content() {
+    let desktop = desktop();
+    let (line, page) = desktop.fixture(Toolkit::Chromium, "page=busy_paste.html");
+    desktop.spawn(&line);
+    assert!(starts(|| page.has("ready")));
+    desktop.await_window("--window-title Busy", "--on textfield:Keys");
+    desktop.run("paste a --on textfield:Keys").confirmed();
+    desktop.run("paste b --on textfield:Keys --timeout 1500").fails("TIMEOUT");
+    desktop.run("paste c --on textfield:Keys --timeout 20s").confirmed();
+    page.logs("Keys", "abc");
+}
+
+#[test]
 fn a_denied_apps_clipboard_is_refused_on_every_route() {
     let desktop = desktop();
     desktop.run("app launch mousepad --wait-ready").ok();

@@ -153,3 +153,19 @@ fn status_names_what_hangs() {
     assert!(!detail(&run(&desktop, "status").ok(), "accessibility").contains("not answering"));
     signal(form.pid, Signal::USR2);
 }
+
+#[test]
+fn keys_that_an_app_has_yet_to_handle_do_not_follow_the_next_actions_focus() {
+    let desktop = desktop();
+    let app = desktop.script("gtk_held_events.py");
+    desktop.await_window("--window-title 'Held events'", "--on textfield:First");
+    desktop.run("type abc --on textfield:First --input-strategy pointer --timeout 4s").fails("TIMEOUT");
+
+    let next = desktop.run("press F7 --on textfield:Second --timeout 3s");
+    signal(app.last("pid").as_u64().unwrap(), Signal::USR1);
+
+    app.logs("First", "abc");
+    assert_eq!(next.refused("TIMEOUT").json["error"]["details"]["kind"], "app_busy");
+    desktop.run("type xyz --on textfield:Second").confirmed();
+    app.logs("Second", "xyz");
+}

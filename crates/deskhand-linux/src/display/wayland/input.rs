@@ -365,6 +365,11 @@ impl Input for Wayland {
         }
     }
 
+    /// Only the compositor can ping a Wayland app.
+    fn await_input(&self, window: &Window, deadline: &Deadline) -> Result<bool> {
+        self.xwayland_window(window, deadline).map_or(Ok(true), |own| self.xwayland()?.await_input(&own, deadline))
+    }
+
     fn open_input(
         &self,
         window: &Window,

@@ -1,5 +1,6 @@
 //! An X server, behind the backend's traits.
 
+use super::client::Id;
 use super::{Display, stall};
 use crate::atspi::Placement;
 use crate::display::guard_target::GuardTarget;
@@ -133,6 +134,11 @@ impl Input for X11 {
         deadline: &Deadline,
     ) -> Result<Box<dyn InputSession>> {
         self.0.clone().open_input(window, mode, second_pointer, deadline)
+    }
+
+    fn await_input(&self, window: &Window, deadline: &Deadline) -> Result<bool> {
+        // The answer is an event, which the shared connection would hand to another thread.
+        Ok(self.0.x.new_connection()?.await_app(window.id.0 as Id, deadline)?)
     }
 
     fn guard(&self, window: &Window, _: &Deadline) -> Result<Box<dyn Guard>> {
