@@ -104,7 +104,7 @@ fn the_next_paste_into_an_app_waits_for_one_that_was_cut_short() {
         let harness = desktop(app, false);
         harness.run("paste first --on textfield:Name --timeout 1s");
         let early = harness.run(&format!("{next} --timeout 2s"));
-        assert_eq!((early.effect(), early.error()), ("refused".into(), "TIMEOUT/app_busy".into()), "{next}");
+        assert_eq!((early.effect(), early.error()), ("refused", "TIMEOUT/app_busy".into()), "{next}");
         harness.run(&format!("{next} --timeout 20s"));
         wait(&harness, 7);
         assert_eq!(name(&harness), expected);
