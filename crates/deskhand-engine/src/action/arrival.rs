@@ -2,19 +2,20 @@
 
 use super::driver::Driver;
 use super::gestures::{has_focus, press_keys};
+use super::idle_time::IdleTime;
 use super::live_view::READ_INTERVAL;
 use super::readback::Verdict;
 use super::text_readback::Expectation;
 use crate::tree::view::View;
 use deskhand_model::{Code, Error, ErrorKind, Gesture, Result, States, Text};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// How long a field may take to complete what was typed. GTK waits 100 ms before it lists its completions.
 const COMPLETION_DELAY: Duration = Duration::from_millis(130);
 /// A read of the window competes with the keys that its app has yet to handle, so a busy app gets one only this often.
 const BUSY_READ_INTERVAL: Duration = Duration::from_millis(500);
 /// What is left of the call's time for its report.
-pub const REPORT_TIME: Duration = Duration::from_millis(300);
+const REPORT_TIME: Duration = Duration::from_millis(300);
 
 /// Waits for as long as the field changes or the app is at work, and `patience` beyond that. Takes back an ending that
 /// the field has added by itself.
@@ -24,7 +25,7 @@ pub fn await_text(driver: &mut Driver, expectation: &Expectation, patience: Dura
     let may_complete = driver.has_session() && !driver.node(expectation.element())?.is(States::MULTILINE);
     let hold = if may_complete { COMPLETION_DELAY } else { Duration::ZERO };
     let (mut last, mut changed, mut erased_from) = (None, deadline.now(), Vec::new());
-    let (mut idle_time, mut idle) = (IdleTime::start(driver), Duration::ZERO);
+    let (mut idle_time, mut idle) = (IdleTime::start(driver.cx, driver.window()), Duration::ZERO);
     let mut idle_at_change = idle;
     // What was read before the input remains the baseline of its evidence.
     let (mut view, mut view_read) = (driver.view().clone(), deadline.now());
@@ -76,36 +77,7 @@ pub fn read_field(driver: &Driver, expectation: &Expectation, view: &View) -> Re
     }
 }
 
-/// Measures the time in which an app has had nothing to do. A browser takes keys at once, and queues them for the
-/// process of its page, which shows nothing until it has caught up.
-pub struct IdleTime {
-    is_busy: Box<dyn Fn() -> bool>,
-    checked: Instant,
-    total: Duration,
-}
-
-impl IdleTime {
-    pub fn start(driver: &Driver) -> Self {
-        let is_busy = driver.cx.desktop.system().busy_probe(driver.window());
-        Self { is_busy, checked: driver.cx.deadline().now(), total: Duration::ZERO }
-    }
-
-    /// The total so far. Call it often, and not just after a read, which makes the app work.
-    pub fn measure(&mut self, now: Instant) -> Duration {
-        /// One look vouches for no more than this.
-        const MAX_STEP: Duration = Duration::from_millis(100);
-        let step = (now - std::mem::replace(&mut self.checked, now)).min(MAX_STEP);
-        self.total += if (self.is_busy)() { Duration::ZERO } else { step };
-        self.total
-    }
-}
-
 pub fn still_queued() -> Error {
     let hint = "Do not send it again: wait for it with `deskhand verify`. Raise --timeout for this app.";
     Code::Timeout.error("The app is still at work, and the text may yet arrive.", hint).kind(ErrorKind::AppBusy)
-}
-
-pub fn earlier_input_queued() -> Error {
-    let hint = "Wait for that with `deskhand verify`, or raise --timeout.";
-    Code::Timeout.error("The app has yet to handle the input of an earlier call.", hint).kind(ErrorKind::AppBusy)
 }

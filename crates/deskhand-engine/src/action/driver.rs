@@ -1,9 +1,10 @@
 //! Sends input to one window, by accessibility or through an input session, and keeps its view fresh meanwhile.
 
+use super::earlier_input::lock_clipboard;
 use super::live_view::{LiveView, READ_INTERVAL};
 use super::pixel_watch::PixelWatch;
 use super::routes::RouteOptions;
-use super::{overlay_events, paste_guard, pasting};
+use super::{overlay_events, paste_guard};
 use crate::context::CallContext;
 use crate::desktop::HeldInput;
 use crate::overlay::OverlayEvent;
@@ -342,7 +343,7 @@ impl<'a> Driver<'a> {
     /// Fails if the caller may not have this app paste the person's clipboard. Other calls then leave that alone.
     pub fn permit_paste(&mut self) -> Result<()> {
         if self.clipboard_lock.is_none() {
-            self.clipboard_lock = Some(pasting::lock_clipboard(self)?);
+            self.clipboard_lock = Some(lock_clipboard(self.cx, self.window())?);
         }
         self.cx.desktop.clipboard().permit_paste(self.is_in_password_field())
     }

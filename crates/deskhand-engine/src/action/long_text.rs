@@ -4,12 +4,14 @@
 //! keys and pastes differently, so the beginning, the end and some newlines are still keys, and the field is read after
 //! each part. From the first part that does not arrive as it is, the rest is left to keys.
 
-use super::arrival::{IdleTime, read_field, still_queued};
+use super::arrival::{read_field, still_queued};
 use super::caret::clear;
 use super::driver::Driver;
+use super::earlier_input::lock_clipboard;
 use super::gestures::{has_focus, send_text};
+use super::idle_time::IdleTime;
 use super::live_view::READ_INTERVAL;
-use super::pasting::{MAX_BORROWED, PASTE, lock_clipboard, plain_clips, send};
+use super::pasting::{MAX_BORROWED, PASTE, plain_clips, send};
 use super::text_readback::{Expectation, TypingMode};
 use crate::desktop::Audience;
 use deskhand_model::{Lending, Node, Result, States};
@@ -107,7 +109,7 @@ fn lending_for(driver: &Driver, field: &Node, text: &str, expectation: &Expectat
 /// Pastes one part, with a clipboard that no other app sees.
 fn paste_part(driver: &mut Driver, part: &str, before: &Expectation, after: &Expectation) -> Result<Arrival> {
     let clipboard = driver.cx.desktop.clipboard();
-    let _lock = lock_clipboard(driver)?;
+    let _lock = lock_clipboard(driver.cx, driver.window())?;
     let Ok(previous) = clipboard.contents(MAX_BORROWED) else { return Ok(Arrival::Missing) };
     let loan = clipboard.lend(plain_clips(part), previous, driver.window(), Audience::App)?;
     let mut loan = send(driver, loan, &PASTE)?;
@@ -125,7 +127,7 @@ fn is_held(driver: &Driver, expectation: &Expectation) -> Result<bool> {
 
 /// Returns whether the field has come to hold what it should, before its app came to rest.
 fn await_part(driver: &Driver, expectation: &Expectation) -> Result<bool> {
-    let (deadline, mut idle_time) = (driver.cx.deadline(), IdleTime::start(driver));
+    let (deadline, mut idle_time) = (driver.cx.deadline(), IdleTime::start(driver.cx, driver.window()));
     let mut has_arrived = false;
     let is_over = deadline.until(READ_INTERVAL, || {
         let idle = idle_time.measure(deadline.now());

@@ -1,12 +1,14 @@
 //! Has an app paste content of ours, for which the person's clipboard is borrowed.
 
-use super::arrival::{IdleTime, await_text, earlier_input_queued, still_queued};
+use super::arrival::{await_text, still_queued};
 use super::driver::Driver;
+use super::earlier_input::lock_clipboard;
 use super::gestures::press_keys;
+use super::idle_time::IdleTime;
 use super::readback::Verdict;
 use super::text_readback::Expectation;
 use crate::desktop::{Audience, Loan};
-use deskhand_model::{Clip, Key, KeyedGuard, PLAIN_TEXT, Result};
+use deskhand_model::{Clip, Key, PLAIN_TEXT, Result};
 use std::time::Duration;
 
 const POLL: Duration = Duration::from_millis(15);
@@ -35,27 +37,13 @@ pub fn paragraph_clips(text: &str) -> Vec<Clip> {
     [vec![Clip::new("text/html", html.into_bytes())], plain_clips(text)].concat()
 }
 
-/// Takes the clipboard's lock, once the app is done with an earlier paste, for which it would take the new content too.
-/// Other apps can paste during that wait. A read does not show that it is done, since it may read more than once.
-pub fn lock_clipboard(driver: &Driver) -> Result<KeyedGuard> {
-    let (clipboard, deadline) = (driver.cx.desktop.clipboard(), driver.cx.deadline());
-    if clipboard.is_pasting(driver.window()) {
-        let mut idle_time = IdleTime::start(driver);
-        if !deadline.until(POLL, || Ok(idle_time.measure(deadline.now()) >= ARRIVAL_TIMEOUT))? {
-            return Err(earlier_input_queued());
-        }
-        clipboard.mark_rested(driver.window());
-    }
-    clipboard.lock()
-}
-
 /// Pastes into the focused field. Returns `None`, with nothing sent, for a secret or if there is no clipboard to borrow.
 pub fn paste(driver: &mut Driver, clips: Vec<Clip>, expectation: Option<&Expectation>) -> Result<Option<Verdict>> {
     let clipboard = driver.cx.desktop.clipboard();
     if clipboard.require_daemon().is_err() || driver.secret.is_some() {
         return Ok(None);
     }
-    let _lock = lock_clipboard(driver)?;
+    let _lock = lock_clipboard(driver.cx, driver.window())?;
     let Ok(previous) = clipboard.contents(MAX_BORROWED) else { return Ok(None) };
     let loan = clipboard.lend(clips, previous, driver.window(), Audience::All)?;
     let mut loan = send(driver, loan, &PASTE)?;
@@ -84,7 +72,7 @@ pub fn await_read(driver: &Driver, loan: &Loan, restore_delay: Option<Duration>)
     if !loan.is_watched() {
         return deadline.sleep(restore_delay.unwrap_or(UNWATCHED_RESTORE_DELAY)).map(|()| true);
     }
-    let mut idle_time = IdleTime::start(driver);
+    let mut idle_time = IdleTime::start(driver.cx, driver.window());
     let is_over = deadline
         .until(POLL, || Ok(loan.last_read().is_some() || idle_time.measure(deadline.now()) >= FETCH_TIMEOUT))?;
     if !is_over {

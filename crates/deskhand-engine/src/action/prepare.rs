@@ -1,6 +1,6 @@
 //! Before the input: waits until the window and the element are ready for it.
 
-use super::arrival::{REPORT_TIME, earlier_input_queued};
+use super::earlier_input::await_queued_input;
 use super::settle::RESPONSE_TIMEOUT;
 use crate::context::CallContext;
 use crate::desktop::WorkspaceVisit;
@@ -72,13 +72,6 @@ pub fn wait_until_ready(
         }
         cx.deadline().sleep(POLL)?;
     }
-}
-
-/// An app may answer accessibility while its events wait: GTK 3 (3.24) holds them from a pointer's motion until it has
-/// had time to draw. If this action moved the focus meanwhile, the earlier keys would go to its element.
-fn await_queued_input(cx: &CallContext, window: &Window) -> Result<()> {
-    let waiting = cx.desktop.within(cx.deadline().left().saturating_sub(REPORT_TIME));
-    waiting.system().await_input(window)?.then_some(()).ok_or_else(earlier_input_queued)
 }
 
 pub fn check_ready(

@@ -1,5 +1,6 @@
 use super::prelude::*;
 use crate::action::arrival::await_text;
+use crate::action::earlier_input::lock_clipboard;
 use crate::action::pasting;
 use crate::action::typing::prepare_paste;
 use crate::desktop::{Audience, Restoration};
@@ -80,7 +81,7 @@ impl Paste {
     fn paste_clips(&self, mut action: PendingAction, clips: Vec<Clip>) -> Result<(InputReport, Restoration)> {
         let (driver, max_bytes) = (&mut action.driver, self.content.size.max_bytes());
         let desktop = &driver.cx.desktop;
-        let _lock = pasting::lock_clipboard(driver)?;
+        let _lock = lock_clipboard(driver.cx, driver.window())?;
         // Nothing is sent unless what the person has copied can be put back.
         let mut previous = desktop.clipboard().contents(max_bytes)?;
         let text = clips
