@@ -176,3 +176,22 @@ fn a_sandbox_never_has_another_home_than_was_asked_for() {
     assert_eq!(desktop.run("sandbox reset").ok().data("state"), "running");
     assert!(!work.exists());
 }
+
+#[test]
+#[ignore = "wide"]
+fn a_fuse_mount_whose_server_has_gone_does_not_keep_a_sandbox() {
+    let desktop = desktop();
+    desktop.run("sandbox start own --private-home").ok();
+    // fusermount3 sends the mount's descriptor to this socket, which closes as a server that is killed does.
+    let script = r#"cd "$XDG_RUNTIME_DIR"; mkdir dead; echo "$PWD/dead"; _FUSE_COMMFD=0 python3 -c '
+import socket, subprocess
+ours, theirs = socket.socketpair()
+subprocess.run(["fusermount3", "dead"], stdin=theirs, check=True)'"#;
+    let path = sh(&desktop, "--sandbox own", script);
+    let path = Path::new(&path);
+    assert_eq!(fs::metadata(path).unwrap_err().kind(), std::io::ErrorKind::NotConnected);
+
+    desktop.run("sandbox stop own").ok();
+
+    assert!(!path.parent().unwrap().exists());
+}

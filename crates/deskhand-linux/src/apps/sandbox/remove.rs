@@ -4,13 +4,24 @@ use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
+use std::process::Command;
 
 pub fn remove(path: &Path) -> io::Result<()> {
+    if has_dead_mount(path) {
+        // If this fails, so does the removal, unless the mount's own helper has been quicker.
+        let _ = Command::new("fusermount3").args(["-u", "-z", "--"]).arg(path).output();
+    }
     let removed = fs::symlink_metadata(path).and_then(|found| match found.is_dir() {
         true => remove_contents(path).and_then(|()| fs::remove_dir(path)),
         false => fs::remove_file(path),
     });
     removed.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
+/// The document portal and GVfs mount FUSE file systems in the runtime folder. A mount outlives a server that was ended
+/// before it could unmount.
+fn has_dead_mount(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_err_and(|error| error.kind() == ErrorKind::NotConnected)
 }
 
 /// Leaves an empty folder that only the user can enter. One that was there stays the same folder, for a shell that is in it.
