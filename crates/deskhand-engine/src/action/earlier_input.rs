@@ -31,5 +31,7 @@ pub fn lock_clipboard(cx: &CallContext, window: &Window) -> Result<KeyedGuard> {
 
 fn earlier_input_queued() -> Error {
     let hint = "Wait for that with `deskhand verify`, or raise --timeout.";
-    Code::Timeout.error("The app has yet to handle the input of an earlier call.", hint).kind(ErrorKind::AppBusy)
+    Code::Timeout
+        .error("The app is busy, and may not have handled the input of an earlier call yet.", hint)
+        .kind(ErrorKind::AppBusy)
 }
