@@ -182,16 +182,28 @@ fn a_sandbox_never_has_another_home_than_was_asked_for() {
 fn a_fuse_mount_whose_server_has_gone_does_not_keep_a_sandbox() {
     let desktop = desktop();
     desktop.run("sandbox start own --private-home").ok();
-    // fusermount3 sends the mount's descriptor to this socket, which closes as a server that is killed does.
-    let script = r#"cd "$XDG_RUNTIME_DIR"; mkdir dead; echo "$PWD/dead"; _FUSE_COMMFD=0 python3 -c '
-import socket, subprocess
-ours, theirs = socket.socketpair()
-subprocess.run(["fusermount3", "dead"], stdin=theirs, check=True)'"#;
-    let path = sh(&desktop, "--sandbox own", script);
-    let path = Path::new(&path);
-    assert_eq!(fs::metadata(path).unwrap_err().kind(), std::io::ErrorKind::NotConnected);
+    // The server lasts until it has given the folder's attributes, which the kernel may keep for that many seconds.
+    let script = r#"cd "$XDG_RUNTIME_DIR"; echo "$PWD"; _FUSE_COMMFD=0 python3 -c '
+import errno, os, socket, struct, subprocess
+for folder, seconds in ("uncached", 0), ("cached", 3600):
+    os.mkdir(folder)
+    ours, theirs = socket.socketpair()
+    subprocess.run(["fusermount3", folder], stdin=theirs, check=True)
+    device = socket.recv_fds(ours, 1, 1)[1][0]
+    stat = subprocess.Popen(["stat", folder], stdout=subprocess.DEVNULL)
+    INIT, GETATTR, opcode = 26, 3, None
+    attributes = struct.pack("Q8xQ52x4I12x", seconds, 1, 0o40700, 2, os.getuid(), os.getgid())
+    while opcode != GETATTR:
+        opcode, request = struct.unpack_from("4xIQ", os.read(device, 1 << 20))
+        reply = {INIT: struct.pack("2I16x", 7, 22), GETATTR: attributes}.get(opcode, b"")
+        os.write(device, struct.pack("IiQ", 16 + len(reply), 0 if reply else -errno.ENOSYS, request) + reply)
+    assert stat.wait() == 0'"#;
+    let runtime = sh(&desktop, "--sandbox own", script);
+    let runtime = Path::new(&runtime);
+    assert_eq!(fs::metadata(runtime.join("uncached")).unwrap_err().kind(), std::io::ErrorKind::NotConnected);
+    assert!(runtime.join("cached").is_dir());
 
     desktop.run("sandbox stop own").ok();
 
-    assert!(!path.parent().unwrap().exists());
+    assert!(!runtime.exists());
 }

@@ -19,9 +19,10 @@ pub fn remove(path: &Path) -> io::Result<()> {
 }
 
 /// The document portal and GVfs mount FUSE file systems in the runtime folder. A mount outlives a server that was ended
-/// before it could unmount.
+/// before it could unmount. The kernel may still answer `stat` from its cache, but not the opening of the folder.
 fn has_dead_mount(path: &Path) -> bool {
-    fs::symlink_metadata(path).is_err_and(|error| error.kind() == ErrorKind::NotConnected)
+    let opened = fs::symlink_metadata(path).and_then(|found| found.is_dir().then(|| fs::read_dir(path)).transpose());
+    opened.is_err_and(|error| error.kind() == ErrorKind::NotConnected)
 }
 
 /// Leaves an empty folder that only the user can enter. One that was there stays the same folder, for a shell that is in it.
