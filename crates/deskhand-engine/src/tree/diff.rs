@@ -2,8 +2,9 @@
 
 use super::reorder;
 use super::view::View;
-use deskhand_model::{Element, Node, Role, States};
+use deskhand_model::{Node, Role, States};
 use std::collections::{HashMap, VecDeque};
+use std::hash::Hash;
 
 /// By index into the view before, the view after, or both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,22 +63,45 @@ pub fn content(node: &Node) -> (&str, &str, usize, States) {
     )
 }
 
-/// A page replaces a text rather than changing it. Having no ref, a text is the same one if it is in the same place.
+/// A page replaces a text rather than changing it. Having no ref, a text is the same one if it has the same parent, and
+/// either the same name or the same place among the siblings that stay. So a feed's new row does not replace its oldest.
 fn pair_replaced_text(before: &View, after: &View, pairs: &mut [(Option<usize>, usize)], gone: &mut Vec<usize>) {
-    fn place(view: &View, index: usize, by_name: bool) -> Option<(&Element, &str)> {
-        (view[index].role == Role::Text)
-            .then(|| (&view[view.parent(index)].element, if by_name { view[index].name.as_str() } else { "" }))
+    pair_texts_by(before, after, pairs, gone, |old| &before[old].name, |new| &after[new].name);
+    if gone.is_empty() {
+        return;
     }
-    for by_name in [true, false] {
-        let mut waiting = HashMap::<_, VecDeque<usize>>::new();
-        for (place, old) in gone.iter().filter_map(|old| Some((place(before, *old, by_name)?, *old))) {
-            waiting.entry(place).or_default().push_back(old);
-        }
-        for (old, new) in pairs.iter_mut().filter(|(old, _)| old.is_none()) {
-            *old = place(after, *new, by_name).and_then(|place| waiting.get_mut(&place)?.pop_front());
-        }
-        gone.retain(|old| place(before, *old, by_name).is_none_or(|place| waiting[&place].contains(old)));
+    let (old, new): (Vec<_>, Vec<_>) = pairs.iter().filter_map(|(old, new)| Some(((*old)?, *new))).unzip();
+    pair_texts_by(before, after, pairs, gone, places_among(before, old), places_among(after, new));
+}
+
+/// Gives, for any element, how many of these rows are its earlier siblings.
+fn places_among(view: &View, mut rows: Vec<usize>) -> impl Fn(usize) -> usize {
+    rows.sort_unstable_by_key(|row| (view.parent(*row), *row));
+    move |index| {
+        let parent = view.parent(index);
+        let count_before = |limit| rows.partition_point(|row| (view.parent(*row), *row) < (parent, limit));
+        count_before(index) - count_before(parent + 1)
     }
+}
+
+/// Pairs each new text with the first that has gone from the same parent and has the same key.
+fn pair_texts_by<Key: Eq + Hash>(
+    before: &View,
+    after: &View,
+    pairs: &mut [(Option<usize>, usize)],
+    gone: &mut Vec<usize>,
+    old_key: impl Fn(usize) -> Key,
+    new_key: impl Fn(usize) -> Key,
+) {
+    let mut waiting = HashMap::<_, VecDeque<usize>>::new();
+    for old in gone.extract_if(.., |old| before[*old].role == Role::Text) {
+        waiting.entry((&before[before.parent(old)].element, old_key(old))).or_default().push_back(old);
+    }
+    for (old, new) in pairs.iter_mut().filter(|(old, new)| old.is_none() && after[*new].role == Role::Text) {
+        *old = waiting.get_mut(&(&after[after.parent(*new)].element, new_key(*new))).and_then(VecDeque::pop_front);
+    }
+    gone.extend(waiting.into_values().flatten());
+    gone.sort_unstable();
 }
 
 /// The same as `diff`, without moves of the focus, which comes and goes with our own input session.
@@ -150,6 +174,16 @@ mod tests {
             fixture::view("\ngroup #g\n  text Same #c\n  text Saved #d"),
         );
         assert_eq!(diff(&before, &after, true), [Change::Updated(3, 3)]);
+    }
+
+    #[test]
+    fn a_text_that_comes_at_one_end_does_not_replace_one_that_goes_at_the_other() {
+        let before = fixture::view("\ngroup #g\n  text Two #b\n  text One #a");
+        // A page may make the rows that stay anew too.
+        for kept in ["b", "d"] {
+            let after = fixture::view(&format!("\ngroup #g\n  text Three #c\n  text Two #{kept}"));
+            assert_eq!(diff(&before, &after, true), [Change::Added(2), Change::Removed(3)]);
+        }
     }
 
     proptest! {

@@ -75,6 +75,19 @@ fn a_fast_feed_is_no_evidence_even_after_one_of_its_rows_has_responded() {
 }
 
 #[test]
+fn a_full_feed_that_moves_on_just_after_a_dead_click_is_no_evidence() {
+    let app = FakeApp::new("button Dead\ngroup #feed\n  text First\n  text Second").on("press Dead", |ui| {
+        ui.after(millis(100), |ui| {
+            ui.append("feed", "text Third");
+            ui.remove("First");
+        });
+    });
+    let harness = Harness::with(app);
+    harness.desktop.clock.sleep(millis(2000));
+    assert_eq!(harness.run("click button:Dead").effect(), "unverifiable");
+}
+
+#[test]
 fn a_row_that_a_feed_drops_just_after_its_dead_click_is_no_evidence() {
     let rows: String = (0..20).map(|job| format!("\n  group #job{job}\n    text Job{job}\n    button Take")).collect();
     let app = FakeApp::new(&format!("group #jobs{rows}"));
