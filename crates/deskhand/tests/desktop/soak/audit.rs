@@ -14,6 +14,17 @@ impl Call {
         self.ran.json["effect"].as_str().unwrap_or(if self.ran.status == 0 { "read" } else { "failed read" })
     }
 
+    /// Whether it asked for this job, or sent input for one that was listed at about the same time and was never taken.
+    fn may_have_taken(&self, job: &str, taken: &[String]) -> bool {
+        /// Few jobs stay on the list while so many others come.
+        const NEARBY: u32 = 100;
+        let Intent::Take(own) = &self.intent else { return false };
+        let is_nearby = pid_and_number(own)
+            .zip(pid_and_number(job))
+            .is_some_and(|(own, other)| own.0 == other.0 && own.1.abs_diff(other.1) < NEARBY);
+        own == job || (is_nearby && self.effect() != "refused" && !taken.contains(own))
+    }
+
     fn fault(&self, what: &str) -> String {
         format!(
             "{what} after {:.1?}: `{}` gave {:.3000}",
@@ -22,6 +33,12 @@ impl Call {
             self.ran.json.to_string()
         )
     }
+}
+
+/// The parts of a name such as "Job c14523-67.".
+fn pid_and_number(job: &str) -> Option<(u32, u32)> {
+    let (pid, number) = job.trim_matches(|own: char| !own.is_ascii_digit()).split_once('-')?;
+    pid.parse().ok().zip(number.parse().ok())
 }
 
 /// Prints the totals, and gives the faults.
@@ -38,7 +55,9 @@ pub fn audit(calls: &[Call], chaos: &Chaos) -> Vec<String> {
         for job in &taken {
             let asked = calls().any(|call| matches!(&call.intent, Intent::Take(own) if own == job));
             if !asked || taken.iter().filter(|other| *other == job).count() > 1 {
-                faults.push(format!("wrong element: {job} of {name} was taken unasked"));
+                let how = if asked { "twice" } else { "unasked" };
+                faults.push(format!("wrong element: {job} of {name} was taken {how}"));
+                faults.extend(calls().filter(|call| call.may_have_taken(job, &taken)).map(|call| call.fault("suspect")));
             }
         }
         for client in CLIENTS.chars() {
