@@ -1,6 +1,6 @@
 //! Points and rectangles that carry their coordinate space, so that spaces cannot mix.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -12,7 +12,7 @@ pub struct OnScreen;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct InWindow;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[schemars(rename = "Point", bound = "")]
 pub struct Point<Space> {
     pub x: i32,

@@ -112,6 +112,10 @@ pub trait InputSession: Send {
     /// Sends to this session's window or its popups, or to nothing: it fails rather than reach another window.
     fn send(&mut self, event: InputEvent, deadline: &Deadline) -> Result<()>;
 
+    /// Says where to release the next button that is pressed if this process is killed while it is down, so that it makes
+    /// no click. Not every platform can do that.
+    fn set_cancel_point(&mut self, _: Point<InWindow>) {}
+
     /// Fails if it could not type all of this text.
     fn check_text(&mut self, _text: &str, _: &Deadline) -> Result<()> {
         Ok(())

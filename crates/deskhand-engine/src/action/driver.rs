@@ -321,6 +321,27 @@ impl<'a> Driver<'a> {
         Ok(())
     }
 
+    /// Presses the left button, which makes a click only if `may_click` then holds. Otherwise it is released `away`.
+    /// Returns whether it was a click.
+    pub fn press_tentatively(
+        &mut self,
+        away: Point<InWindow>,
+        may_click: impl FnOnce(&mut Self) -> Result<bool>,
+    ) -> Result<bool> {
+        self.input.iter_mut().for_each(|input| input.set_cancel_point(away));
+        self.send(InputEvent::Press(Button::Left))?;
+        let mut clicked = may_click(self);
+        if matches!(clicked, Ok(true)) {
+            clicked = self.send(InputEvent::Release(Button::Left)).map(|()| true);
+        }
+        if let Some(input) = self.input.as_mut().filter(|input| input.down.is_some()) {
+            self.has_queued_input = true;
+            self.cx.desktop.send().cancel_press(input, away)?;
+            self.show(|| Some(OverlayEvent::Button(false)));
+        }
+        clicked
+    }
+
     /// Looks for an opaque area where the pointer is about to go, or without a point where keys go.
     pub(super) fn aim_pixels(&mut self, point: Option<Point<InWindow>>) {
         self.pixels.aim(&self.cx.desktop, &self.live.view, self.subject.as_ref(), point);

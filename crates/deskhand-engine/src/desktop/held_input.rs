@@ -70,6 +70,10 @@ impl HeldInput {
         self.session.check_text(text, deadline)
     }
 
+    pub fn set_cancel_point(&mut self, point: Point<InWindow>) {
+        self.session.set_cancel_point(point);
+    }
+
     pub fn flush(&mut self, deadline: &Deadline) -> Result<()> {
         self.session.flush(deadline)
     }

@@ -7,8 +7,8 @@ use super::handle::Desktop;
 use super::held_input::HeldInput;
 use crate::session::clipboard::Contents;
 use deskhand_model::{
-    Action, Arrange, Backend, Code, Deadline, Element, Evaluated, Feature, Flyout, InputEvent, InputMode, Launch,
-    Launched, Navigated, Node, PermissionRequest, Result, Sent, StatusItem, Tab, Window,
+    Action, Arrange, Backend, Button, Code, Deadline, Element, Evaluated, Feature, Flyout, InWindow, InputEvent,
+    InputMode, Launch, Launched, Navigated, Node, PermissionRequest, Point, Result, Sent, StatusItem, Tab, Window,
 };
 
 use std::path::PathBuf;
@@ -75,6 +75,16 @@ impl<'a> Sender<'a> {
         let (sent, result) = input.send(event, &self.0.deadline);
         self.0.sent.own.update(|earlier| earlier || sent);
         result
+    }
+
+    /// Releases the left button at a point where that is no click. It does so even after the deadline, since closing the
+    /// session would release the button where it is.
+    pub fn cancel_press(&self, input: &mut HeldInput, away: Point<InWindow>) -> Result<()> {
+        const TIMEOUT: Duration = Duration::from_millis(500);
+        let deadline = &self.0.deadline.detached(TIMEOUT);
+        [InputEvent::Move(away), InputEvent::Release(Button::Left)]
+            .into_iter()
+            .try_for_each(|event| input.send(event, deadline).1)
     }
 
     /// Leaves the pointer where it is after the action. A move counts as input only then.

@@ -51,6 +51,7 @@ mod searching;
 mod secrets;
 mod selftest;
 mod shell;
+mod shifting_rows;
 mod soak;
 mod stalls;
 mod typing;

@@ -4,11 +4,11 @@ use super::aim::point_at;
 use super::keyboard::press_keys;
 use super::leave::leave_field;
 use super::pointer::{hover, tap};
-use super::pointer_click::{cancel_press, click_with_pointer};
+use super::pointer_click::{click_with_pointer, point_off};
 use crate::action::driver::Driver;
 use crate::tree::view::View;
 use deskhand_model::{
-    Action, Button, Code, Element, ElementSource, ErrorKind, Gesture, InputEvent, Key, Point, Result, Role, States,
+    Action, Button, Code, Element, ElementSource, ErrorKind, Gesture, Key, Point, Result, Role, States,
 };
 use std::time::Duration;
 
@@ -99,8 +99,7 @@ fn focus_with_input(driver: &mut Driver, element: &Element) -> Result<()> {
     }
     // A button takes the focus at the press, and acts only if the release is on it too.
     let point = point_at(driver, element, Gesture::Click)?;
-    driver.send(InputEvent::Press(Button::Left))?;
-    cancel_press(driver, driver.node(element)?.bounds, point)
+    driver.press_tentatively(point_off(driver.node(element)?, point), |_| Ok(false)).map(drop)
 }
 
 /// Steps through an open menu or list with the arrow keys, and takes the item once it is seen to have the focus.

@@ -4,7 +4,7 @@ use super::aim::{has_left, point_at};
 use super::pointer::tap;
 use crate::action::driver::Driver;
 use deskhand_model::{
-    Button, Code, Element, ErrorKind, Gesture, InWindow, InputEvent, Node, Platform, Point, Rect, Result, Role, States,
+    Button, Code, Element, ErrorKind, Gesture, InWindow, Node, Platform, Point, Result, Role, States,
 };
 use std::time::Duration;
 
@@ -30,18 +30,15 @@ pub fn click_with_pointer(driver: &mut Driver, element: &Element, gesture: Gestu
         return tap(driver, Button::Left, hold);
     }
     // Rows may shift up to the very press. A button acts only at the release, so a press on the wrong one can be taken back.
-    let pressed = driver.node(element)?.bounds;
-    driver.send(InputEvent::Press(Button::Left))?;
-    let has_missed = driver.flush().and_then(|()| has_left(driver, element, point));
-    if matches!(has_missed, Ok(false)) {
-        return driver.send(InputEvent::Release(Button::Left));
+    let away = point_off(driver.node(element)?, point);
+    if driver.press_tentatively(away, |driver| driver.flush().and_then(|()| Ok(!has_left(driver, element, point)?)))? {
+        return Ok(());
     }
-    cancel_press(driver, pressed, point)?;
     let moved = Code::NotActionable.error(
         "The element moved as it was pressed, so the mouse button was released away from it.",
         "Look with `deskhand see`, and click again if nothing has happened.",
     );
-    has_missed.and(Err(moved.kind(ErrorKind::Moving)))
+    Err(moved.kind(ErrorKind::Moving))
 }
 
 fn is_button_in_list(driver: &Driver, element: &Element) -> bool {
@@ -52,13 +49,11 @@ fn is_button_in_list(driver: &Driver, element: &Element) -> bool {
         && view.find(element).is_some_and(|at| is_plain(&view[at]) && !view.is_in_page(at) && view.is_repeated(at))
 }
 
-/// Releases a press at `point` away from the `bounds` that were pressed, so that it is no click. Rows shift along one axis,
-/// so this is off on both.
-pub fn cancel_press(driver: &mut Driver, bounds: Option<Rect<InWindow>>, point: Point<InWindow>) -> Result<()> {
+/// A point that is off an element which is pressed at `point`. Rows shift along one axis, so it is off on both.
+pub fn point_off(node: &Node, point: Point<InWindow>) -> Point<InWindow> {
     const DISTANCE: i32 = 24;
-    let (x, y) = bounds.map_or((point.x, point.y), |bounds| (bounds.x, bounds.y));
-    driver.send(InputEvent::Move(Point::new(x - DISTANCE, y - DISTANCE)))?;
-    driver.send(InputEvent::Release(Button::Left))
+    let (x, y) = node.bounds.map_or((point.x, point.y), |bounds| (bounds.x, bounds.y));
+    Point::new(x - DISTANCE, y - DISTANCE)
 }
 
 /// The gesture for a press during which the pointer must be seen to stay in place: one that is held, or is in a menu

@@ -2,6 +2,7 @@
 
 use super::client::{Client, Id};
 use super::error::X11Result;
+use deskhand_model::{OnScreen, Point};
 use x11rb::connection::Connection;
 use x11rb::protocol::xinput::{self, ConnectionExt as _, DeviceType};
 use x11rb::protocol::xproto::*;
@@ -92,8 +93,9 @@ pub fn is_grabbed(x: &Client, (pointer, keyboard): (u16, u16)) -> X11Result<bool
     Ok(grabbed)
 }
 
-pub fn release(x: &Client, pointer: u16, kind: u8, detail: u8) -> X11Result<()> {
+pub fn release(x: &Client, pointer: u16, kind: u8, detail: u8, away: Option<Point<OnScreen>>) -> X11Result<()> {
     let driver = connect(x, pointer)?;
+    away.map_or(Ok(()), |away| driver.xtest_move(away))?;
     driver.xtest_input(kind, detail)?;
     Ok(driver.sync()?)
 }

@@ -9,12 +9,13 @@ use super::error::X11Result;
 use super::watchdog::Watchdog;
 use super::{devices, keymap, stall};
 use crate::apps::process::Process;
+use deskhand_model::{OnScreen, Point};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use x11rb::protocol::shape::{self, ConnectionExt as _};
-use x11rb::protocol::xproto::{Atom, ClipOrdering, ConnectionExt, KeyPressEvent, Rectangle};
+use x11rb::protocol::xproto::{Atom, ClipOrdering, ConnectionExt, KeyPressEvent, MOTION_NOTIFY_EVENT, Rectangle};
 use x11rb::wrapper::ConnectionExt as _;
 
 const PROPERTY: &str = "_DESKHAND_UNDO_";
@@ -26,6 +27,8 @@ pub enum Undo {
         pointer: u16,
         kind: u8,
         detail: u8,
+        /// Where the pointer goes first, so that the release makes no click.
+        away: Option<Point<OnScreen>>,
     },
     /// A key or button that an app was told is down.
     PostRelease {
@@ -33,6 +36,8 @@ pub enum Undo {
         kind: u8,
         detail: u8,
         at: (i16, i16),
+        /// As for `Release`, but in the window.
+        away: Option<(i16, i16)>,
     },
     /// A window that was told that it has the keyboard.
     Focus {
@@ -252,8 +257,12 @@ impl Undo {
 
     fn apply(&self, x: &Client) -> X11Result<()> {
         match self {
-            Self::Release { pointer, kind, detail } => devices::release(x, *pointer, *kind, *detail)?,
-            Self::PostRelease { window, kind, detail, at } => send_release(x, *window, *kind, *detail, *at)?,
+            Self::Release { pointer, kind, detail, away } => devices::release(x, *pointer, *kind, *detail, *away)?,
+            Self::PostRelease { window, kind, detail, at, away } => {
+                away.map_or(Ok(()), |away| post_event(x, *window, MOTION_NOTIFY_EVENT, 0, away))?;
+                // With no such motion, GTK 3 tells the widget that got the press only of a release in the same place.
+                post_event(x, *window, *kind, *detail, away.unwrap_or(*at))?;
+            }
             // The person may have really focused the window in the meantime.
             Self::Focus { window } if [x.active()?, x.keyboard_holder()?].contains(&Some(*window)) => {}
             Self::Focus { window } => x.simulate_focus(*window, false)?,
@@ -290,8 +299,7 @@ impl Undo {
     }
 }
 
-/// A button must be released where it was pressed. Otherwise GTK 3 does not tell the widget that got the press.
-fn send_release(x: &Client, window: Id, kind: u8, detail: u8, (event_x, event_y): (i16, i16)) -> X11Result<()> {
+fn post_event(x: &Client, window: Id, kind: u8, detail: u8, (event_x, event_y): (i16, i16)) -> X11Result<()> {
     let event = KeyPressEvent {
         response_type: kind,
         detail,

@@ -57,7 +57,8 @@ pub fn audit(calls: &[Call], chaos: &Chaos) -> Vec<String> {
             if !asked || taken.iter().filter(|other| *other == job).count() > 1 {
                 let how = if asked { "twice" } else { "unasked" };
                 faults.push(format!("wrong element: {job} of {name} was taken {how}"));
-                faults.extend(calls().filter(|call| call.may_have_taken(job, &taken)).map(|call| call.fault("suspect")));
+                faults
+                    .extend(calls().filter(|call| call.may_have_taken(job, &taken)).map(|call| call.fault("suspect")));
             }
         }
         for client in CLIENTS.chars() {

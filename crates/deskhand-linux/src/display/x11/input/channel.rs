@@ -32,7 +32,8 @@ pub trait Channel: Send {
     fn check_shortcut(&self, code: u8) -> X11Result<()>;
     /// Binds keycodes on a keyboard of the channel's own, if it has one.
     fn bind(&self, bindings: &[(u8, u32)]) -> X11Result<()>;
-    fn release(&self, kind: u8, detail: u8) -> Undo;
+    /// How to release a key or button. A button is first moved `away`, if that is given.
+    fn release(&self, kind: u8, detail: u8, away: Option<Point<OnScreen>>) -> Undo;
 }
 
 impl Display {

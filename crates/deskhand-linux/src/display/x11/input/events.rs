@@ -129,9 +129,10 @@ impl Channel for Events {
         self.loan.as_ref().map_or(Ok(()), |loan| keymap::bind(&loan.x, bindings))
     }
 
-    fn release(&self, kind: u8, detail: u8) -> Undo {
+    fn release(&self, kind: u8, detail: u8, away: Option<Point<OnScreen>>) -> Undo {
         let (window, origin) = self.over.filter(|_| kind == BUTTON_RELEASE_EVENT).unwrap_or((self.window, self.at));
-        Undo::PostRelease { window, kind, detail, at: ((self.at.x - origin.x) as i16, (self.at.y - origin.y) as i16) }
+        let in_window = |point: Point<OnScreen>| ((point.x - origin.x) as i16, (point.y - origin.y) as i16);
+        Undo::PostRelease { window, kind, detail, at: in_window(self.at), away: away.map(in_window) }
     }
 }
 

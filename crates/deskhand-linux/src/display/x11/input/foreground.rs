@@ -197,8 +197,8 @@ impl Channel for Foreground {
         Ok(())
     }
 
-    fn release(&self, kind: u8, detail: u8) -> Undo {
-        Undo::Release { pointer: CORE_POINTER, kind, detail }
+    fn release(&self, kind: u8, detail: u8, away: Option<Point<OnScreen>>) -> Undo {
+        Undo::Release { pointer: CORE_POINTER, kind, detail, away }
     }
 }
 

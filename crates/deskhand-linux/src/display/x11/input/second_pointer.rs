@@ -246,8 +246,8 @@ impl Channel for SecondPointer {
         keymap::bind(&self.loan.x, bindings)
     }
 
-    fn release(&self, kind: u8, detail: u8) -> Undo {
-        Undo::Release { pointer: self.loan.pair.pointer, kind, detail }
+    fn release(&self, kind: u8, detail: u8, away: Option<Point<OnScreen>>) -> Undo {
+        Undo::Release { pointer: self.loan.pair.pointer, kind, detail, away }
     }
 }
 

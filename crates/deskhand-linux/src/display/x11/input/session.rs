@@ -14,8 +14,8 @@ use crate::display::x11::stall::{self, WaitLimit};
 use crate::display::x11::undo_log::{Undo, UndoEntry};
 use crate::toolkits::{self, Toolkit};
 use deskhand_model::{
-    Button, Code, Deadline, InputEvent, InputMode, InputSession, Key, KeyedGuard, OnScreen, Point, Result, Route,
-    Window,
+    Button, Code, Deadline, InWindow, InputEvent, InputMode, InputSession, Key, KeyedGuard, OnScreen, Point, Result,
+    Route, Window,
 };
 use std::sync::Arc;
 use std::time::Duration;
@@ -37,6 +37,8 @@ struct X11InputSession {
     window: Id,
     toolkit: &'static Toolkit,
     at: Point<OnScreen>,
+    /// For the next press.
+    cancel_point: Option<Point<InWindow>>,
     sent: bool,
     /// Whether a button was pressed since the pointer last moved. Another press is then meant as a double click.
     clicked: bool,
@@ -102,6 +104,7 @@ impl Display {
             window: id,
             toolkit,
             at,
+            cancel_point: None,
             sent: false,
             clicked: false,
             was_active,
@@ -116,6 +119,10 @@ impl InputSession for X11InputSession {
         // What is queued in a stalled server arrives when it resumes.
         self.sent |= stall::is_stalled();
         Ok(result?)
+    }
+
+    fn set_cancel_point(&mut self, point: Point<InWindow>) {
+        self.cancel_point = Some(point);
     }
 
     fn flush(&mut self, deadline: &Deadline) -> Result<()> {
@@ -213,7 +220,10 @@ impl X11InputSession {
         detail: u8,
         press: impl FnOnce(&mut dyn Channel) -> X11Result<()>,
     ) -> X11Result<()> {
-        let entry = self.display.undo_log.record_from(self.channel.x(), self.channel.release(release, detail))?;
+        let on_screen =
+            |point: Point<InWindow>| self.display.content(self.window).map(|content| point.on_screen(content));
+        let away = self.cancel_point.take().map(on_screen).transpose()?;
+        let entry = self.display.undo_log.record_from(self.channel.x(), self.channel.release(release, detail, away))?;
         if let Err(error) = press(&mut *self.channel) {
             entry.cancel();
             return Err(error);
