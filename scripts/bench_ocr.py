@@ -13,7 +13,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -80,7 +80,12 @@ def capture(kind: str, seed: int, folder: Path) -> Window:
 
 def family(pid: int) -> list[int]:
     lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return [pid, *(int(child) for children in lists for child in children.read_text().split())]
+    found = [pid]
+    for children in lists:
+        # A thread may end after it has been listed.
+        with suppress(FileNotFoundError, ProcessLookupError):
+            found += map(int, children.read_text().split())
+    return found
 
 
 def process_cpu_ms(pid: int) -> float:
